@@ -1,0 +1,56 @@
+package dev.plait.protocol.internal.entry;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An entry that a client wants appended, provided that nothing in {@code reads} was written after {@code snapshot}.
+ *
+ * @param turn the turn under which the reads were made, or 0
+ */
+public record Proposal(List<Write> writes, long snapshot, List<KeyHash> reads, long turn) {
+    public static Proposal unconditional(List<Write> writes) {
+        return new Proposal(writes, 0, List.of(), 0);
+    }
+
+    public List<Part> parts() {
+        List<Part> parts = new ArrayList<>(writes.size());
+        for (Write write : writes) {
+            parts.add(write.part());
+        }
+        return parts;
+    }
+
+    public long payloadBytes() {
+        long bytes = 0;
+        for (Write write : writes) {
+            bytes += write.part().payload().length;
+        }
+        return bytes;
+    }
+
+    /** An upper bound on the size of the entry together with its keys. */
+    public long maxBytes() {
+        long keys = 2L * reads.size();
+        for (Write write : writes) {
+            keys += write.keys().length + 1;
+        }
+        return EntryCodec.maxBytes(parts()) + keys * Long.BYTES;
+    }
+
+    /** Why this is over a limit, or null if it is not. */
+    public @Nullable String excess() {
+        long payload = payloadBytes();
+        if (payload > Limits.ENTRY_PAYLOAD_BYTES) {
+            return "The entry holds " + payload + " bytes, and the limit is " + Limits.ENTRY_PAYLOAD_BYTES
+                    + " (10 MiB). Split the value or the transaction.";
+        }
+        long overhead = maxBytes() - payload;
+        if (overhead > Limits.ENTRY_OVERHEAD_BYTES) {
+            return "The entry's names and conflict keys take " + overhead + " bytes, and the limit is "
+                    + Limits.ENTRY_OVERHEAD_BYTES + " (4 MiB). Touch fewer objects and keys in one transaction.";
+        }
+        return null;
+    }
+}

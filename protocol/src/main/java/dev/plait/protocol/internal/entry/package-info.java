@@ -1,0 +1,5 @@
+/** What the log holds, and its byte format. */
+@NullMarked
+package dev.plait.protocol.internal.entry;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,57 @@
+package dev.plait.runtime.internal.client;
+
+import dev.plait.protocol.internal.entry.Entry;
+import dev.plait.protocol.internal.entry.KeyHash;
+import dev.plait.protocol.internal.entry.Proposal;
+import dev.plait.protocol.internal.entry.StreamBounds;
+import dev.plait.protocol.internal.entry.StreamPage;
+import dev.plait.protocol.internal.entry.StreamRange;
+import dev.plait.runtime.OutcomeUnknownException;
+import java.util.List;
+import java.util.OptionalLong;
+
+/**
+ * The log as the rest of the runtime sees it. It is thread-safe, and hides reconnects and server restarts until a
+ * call's deadline, which is a {@link System#nanoTime} value. After {@link #close} every call fails at once.
+ */
+public interface LogAccess extends AutoCloseable {
+    /** The deadline of a call that begins now. */
+    long deadline();
+
+    /**
+     * Appends at most once. Unconditional proposals land in the order of the calls. This blocks only while too much is
+     * in flight. The caller has checked the stream names, and leaves the arrays alone from now on.
+     */
+    Call<Outcome> append(Proposal proposal, long deadline);
+
+    /** The committed mark, at least as new as every write that was acknowledged, to anyone, before this call. */
+    Call<Long> snapshot(long deadline);
+
+    /**
+     * Waits for a turn on the keys. It ends with the proposal that names it, with {@link #endTurn}, or by itself after
+     * {@code holdNanos}, which the sequencer caps.
+     */
+    Call<Turn> takeTurn(List<KeyHash> keys, long holdNanos, long deadline);
+
+    void endTurn(Turn turn);
+
+    /** Reads one page, in one round trip. Each call is a request of its own: sharing is up to the caller. */
+    Call<StreamPage> read(StreamRange range, long deadline);
+
+    Call<Entry> read(long address, long deadline);
+
+    Call<StreamBounds> bounds(String stream, long deadline);
+
+    /** The address of the write that an {@link OutcomeUnknownException} names, or empty if it will never land. */
+    Call<OptionalLong> outcome(String token, long deadline);
+
+    /**
+     * Whether the stream surely has no committed entry after the address. It takes nanoseconds and never blocks. Only an
+     * open, embedded store can know; false means that the caller has to read.
+     */
+    boolean isCurrent(long streamHash, long address);
+
+    /** Fails what is outstanding and releases every thread and descriptor, and an embedded store. */
+    @Override
+    void close();
+}

@@ -1,0 +1,13 @@
+package dev.plait.runtime.internal.client;
+
+import dev.plait.protocol.internal.entry.KeyHash;
+import dev.plait.runtime.ConflictException;
+
+/** What became of a proposal. */
+public sealed interface Outcome {
+    /** It is durable and visible at this address. */
+    record Committed(long address) implements Outcome {}
+
+    /** It was refused because of this key, one of its reads or, if it yielded, of its writes. */
+    record Conflicted(ConflictException.Reason reason, KeyHash key) implements Outcome {}
+}

@@ -1,0 +1,45 @@
+package dev.plait.runtime.internal.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.plait.protocol.internal.bytes.ByteWriter;
+import dev.plait.protocol.internal.entry.Limits;
+import dev.plait.runtime.PlaitException;
+
+/** The rules for the names of streams, and of the objects that live in them. */
+public final class StreamNames {
+    private static final String OBJECT_PREFIX = "object:";
+
+    private StreamNames() {}
+
+    /** The stream of the object with this name. */
+    public static String ofObject(String name) {
+        return OBJECT_PREFIX + check(name, "An object", Limits.STREAM_NAME_BYTES - OBJECT_PREFIX.length());
+    }
+
+    static String readable(String stream) {
+        return check(stream, "A stream", Limits.STREAM_NAME_BYTES);
+    }
+
+    static String writable(String stream) {
+        if (readable(stream).startsWith(OBJECT_PREFIX)) {
+            throw new PlaitException("Stream '" + stream + "' belongs to a shared object, so only that object's methods"
+                    + " may change it. Choose a name that does not begin with '" + OBJECT_PREFIX + "'.");
+        }
+        return stream;
+    }
+
+    private static String check(String name, String what, int maxBytes) {
+        int bytes = ByteWriter.utf8Length(requireNonNull(name, "name"));
+        if (bytes == 0 || bytes > maxBytes) {
+            throw new PlaitException(
+                    what + "'s name takes 1 to " + maxBytes + " bytes of UTF-8, and this one has " + bytes + ".");
+        }
+        // UTF-8 would turn half a pair into '?', and so give two names one stream.
+        if (bytes != name.length() && !UTF_8.newEncoder().canEncode(name)) {
+            throw new PlaitException(what + "'s name holds half of a surrogate pair. Use well-formed text.");
+        }
+        return name;
+    }
+}
