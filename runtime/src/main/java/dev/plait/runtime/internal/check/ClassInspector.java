@@ -1,0 +1,14 @@
+package dev.plait.runtime.internal.check;
+
+import dev.plait.runtime.PlaitException;
+import dev.plait.runtime.internal.codec.Codecs;
+import java.lang.reflect.Type;
+
+/** Decides whether a class can be shared. */
+public final class ClassInspector {
+    private ClassInspector() {}
+
+    public static SharedClass inspect(Type type, Codecs codecs) {
+        throw new PlaitException("Cannot inspect " + type);
+    }
+}
