@@ -1,6 +1,5 @@
 package dev.plait.runtime.internal.check;
 
-import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.internal.codec.Codecs;
 import java.lang.reflect.Type;
 
@@ -9,6 +8,7 @@ public final class ClassInspector {
     private ClassInspector() {}
 
     public static SharedClass inspect(Type type, Codecs codecs) {
-        throw new PlaitException("Cannot inspect " + type);
+        codecs.state(type);
+        return new SharedClass((Class<?>) type, null, java.util.List.of());
     }
 }

@@ -6,6 +6,7 @@ import java.lang.reflect.Type;
 import java.util.Map;
 
 /** The codecs of one client. Thread-safe. */
+@SuppressWarnings("DoNotCallSuggester") // Throws only until the codecs exist.
 public final class Codecs {
     private final Map<Class<?>, Codec<?>> custom;
 
