@@ -1,0 +1,170 @@
+package dev.plait.protocol.internal.netty;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plait.protocol.internal.seam.Endpoint;
+import dev.plait.protocol.internal.seam.Link;
+import dev.plait.protocol.internal.seam.Network;
+import dev.plait.protocol.internal.thread.CrashHandlers;
+import dev.plait.protocol.internal.thread.ThreadedLoop;
+import dev.plait.protocol.internal.thread.Waits;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFactory;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
+import io.netty.channel.ServerChannel;
+import io.netty.channel.SingleThreadIoEventLoop;
+import io.netty.util.NetUtil;
+import io.netty.util.concurrent.FastThreadLocalThread;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One thread that is both a state machine's loop and its network, so that a message costs no hand-off. */
+@SuppressWarnings("FutureReturnValueIgnored") // Tasks report through the crash handlers, and channels by closing.
+public final class NettyLoop implements ThreadedLoop, Network {
+    private static final int CONNECT_TIMEOUT_MILLIS = 5000;
+
+    private final CrashHandlers crashes = new CrashHandlers();
+    private final FrameBudget budget = new FrameBudget();
+    private final AtomicReference<@Nullable Thread> thread = new AtomicReference<>();
+    private final EventLoop events;
+
+    public NettyLoop(String name) {
+        ThreadFactory factory = task -> {
+            Thread made = new FastThreadLocalThread(task, name);
+            made.setDaemon(true);
+            thread.set(made);
+            return made;
+        };
+        // No group: one would report its end on Netty's global thread, which lingers after close.
+        events = new SingleThreadIoEventLoop(null, factory, Sockets.ioHandler());
+    }
+
+    /** Binds a port. Connections wait in the kernel until {@link Port#accept}. */
+    public Port bind(Endpoint endpoint) throws IOException {
+        InetAddress host = InetAddress.getByName(endpoint.host());
+        Port port = new Port();
+        ChannelFuture bound = new ServerBootstrap()
+                .group(events)
+                .channelFactory((ChannelFactory<ServerChannel>) Sockets::newServerChannel)
+                .option(ChannelOption.SO_REUSEADDR, true)
+                .option(ChannelOption.AUTO_READ, false)
+                .childHandler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        NettyLink link = new NettyLink(NettyLoop.this, budget, crashes);
+                        channel.pipeline().addLast(link);
+                        link.listen(requireNonNull(port.acceptor).apply(link));
+                    }
+                })
+                .bind(host, endpoint.port())
+                .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            throw new IOException(NettyLink.describe(bound.cause()), bound.cause());
+        }
+        port.channel = bound.channel();
+        return port;
+    }
+
+    /** A bound port. It closes with its loop. */
+    public static final class Port {
+        private volatile @Nullable Function<Link, Link.Listener> acceptor;
+        private volatile @Nullable Channel channel;
+
+        private Port() {}
+
+        public int number() {
+            return ((InetSocketAddress) requireNonNull(channel).localAddress()).getPort();
+        }
+
+        /** Begins to hand connections to the acceptor, on the loop. */
+        public void accept(Function<Link, Link.Listener> acceptor) {
+            this.acceptor = acceptor;
+            requireNonNull(channel).config().setAutoRead(true);
+        }
+    }
+
+    @Override
+    public Link connect(Endpoint endpoint, Link.Listener listener) {
+        NettyLink link = new NettyLink(this, budget, crashes);
+        link.listen(listener);
+        InetAddress literal = NetUtil.createInetAddressFromIpAddressString(endpoint.host());
+        if (literal != null) {
+            execute(() -> dial(link, literal, endpoint.port()));
+            return link;
+        }
+        // The JDK's resolver blocks, and cannot be interrupted.
+        Thread resolver = new Thread(() -> resolveAndDial(link, endpoint), "plait-resolver");
+        resolver.setDaemon(true);
+        resolver.start();
+        return link;
+    }
+
+    private void resolveAndDial(NettyLink link, Endpoint endpoint) {
+        try {
+            InetAddress host = InetAddress.getByName(endpoint.host());
+            execute(() -> dial(link, host, endpoint.port()));
+        } catch (UnknownHostException e) {
+            execute(() -> link.lose("the host name is unknown", false));
+        }
+    }
+
+    private void dial(NettyLink link, InetAddress host, int port) {
+        new Bootstrap()
+                .group(events)
+                .channelFactory((ChannelFactory<Channel>) Sockets::newChannel)
+                .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_TIMEOUT_MILLIS)
+                .handler(link)
+                .connect(host, port)
+                .addListener(connected -> {
+                    if (!connected.isSuccess()) {
+                        link.lose(NettyLink.describe(connected.cause()), false);
+                    }
+                });
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        try {
+            events.execute(() -> crashes.run(task));
+        } catch (RejectedExecutionException stopped) {
+            // A stopped loop drops its tasks.
+        }
+    }
+
+    @Override
+    public void schedule(long delayNanos, Runnable task) {
+        try {
+            events.schedule(() -> crashes.run(task), delayNanos, TimeUnit.NANOSECONDS);
+        } catch (RejectedExecutionException stopped) {
+            // A stopped loop drops its tasks.
+        }
+    }
+
+    @Override
+    public void onCrash(Consumer<Throwable> handler) {
+        crashes.add(handler);
+    }
+
+    @Override
+    public void close() {
+        events.shutdownGracefully(0, 1, TimeUnit.SECONDS);
+        Thread running = thread.get();
+        if (running != null) {
+            Waits.join(running, JOIN_NANOS);
+        }
+    }
+}

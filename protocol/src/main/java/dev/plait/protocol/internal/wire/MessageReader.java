@@ -1,0 +1,141 @@
+package dev.plait.protocol.internal.wire;
+
+import dev.plait.protocol.internal.bytes.ByteReader;
+import dev.plait.protocol.internal.bytes.MalformedException;
+import dev.plait.protocol.internal.entry.EntryCodec;
+import dev.plait.protocol.internal.entry.KeyHash;
+import dev.plait.protocol.internal.entry.Limits;
+import dev.plait.protocol.internal.entry.Part;
+import dev.plait.protocol.internal.entry.Proposal;
+import dev.plait.protocol.internal.entry.StreamBounds;
+import dev.plait.protocol.internal.entry.StreamEntry;
+import dev.plait.protocol.internal.entry.StreamPage;
+import dev.plait.protocol.internal.entry.StreamRange;
+import dev.plait.protocol.internal.entry.Write;
+import dev.plait.protocol.internal.message.Conflict;
+import dev.plait.protocol.internal.message.Message;
+import dev.plait.protocol.internal.message.Message.Appended;
+import dev.plait.protocol.internal.message.Message.BoundsReply;
+import dev.plait.protocol.internal.message.Message.Conflicted;
+import dev.plait.protocol.internal.message.Message.EndTurn;
+import dev.plait.protocol.internal.message.Message.EntryReply;
+import dev.plait.protocol.internal.message.Message.Fence;
+import dev.plait.protocol.internal.message.Message.GetBounds;
+import dev.plait.protocol.internal.message.Message.GetMark;
+import dev.plait.protocol.internal.message.Message.GetStatus;
+import dev.plait.protocol.internal.message.Message.Goodbye;
+import dev.plait.protocol.internal.message.Message.Heartbeat;
+import dev.plait.protocol.internal.message.Message.Hello;
+import dev.plait.protocol.internal.message.Message.MarkReply;
+import dev.plait.protocol.internal.message.Message.PageReply;
+import dev.plait.protocol.internal.message.Message.Propose;
+import dev.plait.protocol.internal.message.Message.ReadEntry;
+import dev.plait.protocol.internal.message.Message.ReadStream;
+import dev.plait.protocol.internal.message.Message.Refused;
+import dev.plait.protocol.internal.message.Message.StatusReply;
+import dev.plait.protocol.internal.message.Message.TakeTurn;
+import dev.plait.protocol.internal.message.Message.Trimmed;
+import dev.plait.protocol.internal.message.Message.Welcome;
+import dev.plait.protocol.internal.message.NodeStatus;
+import java.util.Arrays;
+import java.util.List;
+
+/** Reads what {@link MessageWriter} wrote, from a peer that is not trusted. */
+final class MessageReader {
+    private static final int MAX_REASON_BYTES = 64 << 10;
+
+    private MessageReader() {}
+
+    static Message read(ByteReader in) {
+        int type = in.u8();
+        if (type == Types.HELLO) {
+            return readHello(in);
+        }
+        Message message = read(type, in);
+        in.expectEnd();
+        return message;
+    }
+
+    private static Message read(int type, ByteReader in) {
+        return switch (type) {
+            case Types.WELCOME -> new Welcome(version(in), in.uuid(), in.varLong(), in.varLong(), in.varLong());
+            case Types.GOODBYE -> new Goodbye(choice(in, Types.FAREWELLS), in.string(MAX_REASON_BYTES));
+            case Types.HEARTBEAT -> new Heartbeat(in.varLong());
+            case Types.PROPOSE -> new Propose(EntryCodec.readOrigin(in), readProposal(in));
+            case Types.READ_STREAM -> new ReadStream(in.varLong(), readRange(in));
+            case Types.READ_ENTRY -> new ReadEntry(in.varLong(), in.varLong());
+            case Types.GET_BOUNDS -> new GetBounds(in.varLong(), in.string(Limits.STREAM_NAME_BYTES));
+            case Types.GET_STATUS -> new GetStatus(in.varLong());
+            case Types.GET_MARK -> new GetMark(in.varLong());
+            case Types.FENCE -> new Fence(in.varLong(), in.varLong(), in.varLong());
+            case Types.TAKE_TURN -> new TakeTurn(in.varLong(), in.list(MessageReader::readKey), in.varLong());
+            case Types.END_TURN -> new EndTurn(in.varLong());
+            case Types.APPENDED -> new Appended(in.varLong(), in.varLong());
+            case Types.CONFLICTED -> new Conflicted(in.varLong(), new Conflict(choice(in, Types.CAUSES), readKey(in)));
+            case Types.PAGE_REPLY -> new PageReply(in.varLong(), readPage(in));
+            case Types.ENTRY_REPLY -> new EntryReply(in.varLong(), EntryCodec.read(in));
+            case Types.BOUNDS_REPLY -> new BoundsReply(in.varLong(), new StreamBounds(in.varLong(), in.varLong()));
+            case Types.STATUS_REPLY -> new StatusReply(in.varLong(), readStatus(in));
+            case Types.MARK_REPLY -> new MarkReply(in.varLong(), in.varLong(), in.varLong());
+            case Types.TRIMMED -> new Trimmed(in.varLong(), in.varLong());
+            case Types.REFUSED -> new Refused(in.varLong(), choice(in, Types.REFUSALS), in.string(MAX_REASON_BYTES));
+            default -> throw new MalformedException("a message of unknown type " + type);
+        };
+    }
+
+    private static Hello readHello(ByteReader in) {
+        if (in.i32() != Types.MAGIC) {
+            throw new MalformedException("a greeting that is not Plait's");
+        }
+        return new Hello(version(in), version(in), in.bool() ? in.uuid() : null, in.varLong(), in.varLong());
+    }
+
+    private static Proposal readProposal(ByteReader in) {
+        return new Proposal(
+                in.list(MessageReader::readWrite), in.varLong(), in.list(MessageReader::readKey), in.varLong());
+    }
+
+    private static Write readWrite(ByteReader in) {
+        Part part = EntryCodec.readPart(in);
+        long[] keys = new long[in.count(Long.BYTES)];
+        Arrays.setAll(keys, i -> in.i64());
+        return new Write(part, keys);
+    }
+
+    private static KeyHash readKey(ByteReader in) {
+        return new KeyHash(in.i64(), in.i64());
+    }
+
+    private static StreamRange readRange(ByteReader in) {
+        String stream = in.string(Limits.STREAM_NAME_BYTES);
+        return new StreamRange(stream, in.varLong(), in.varLong(), in.bool(), in.varInt(Limits.PAGE_ENTRIES));
+    }
+
+    private static StreamPage readPage(ByteReader in) {
+        List<StreamEntry> entries =
+                in.list(r -> new StreamEntry(r.varLong(), EntryCodec.readOrigin(r), r.varLong(), r.bytes()));
+        StreamPage page = new StreamPage(entries, in.varLong(), in.bool());
+        if (page.more() && entries.isEmpty()) {
+            throw new MalformedException("an empty page that promises more");
+        }
+        return page;
+    }
+
+    private static NodeStatus readStatus(ByteReader in) {
+        return new NodeStatus(
+                in.uuid(),
+                in.varLong(),
+                in.varLong(),
+                in.varLong(),
+                in.varLong(),
+                in.bool() ? in.string(MAX_REASON_BYTES) : null);
+    }
+
+    private static int version(ByteReader in) {
+        return in.varInt(Integer.MAX_VALUE);
+    }
+
+    private static <E> E choice(ByteReader in, List<E> values) {
+        return values.get(in.varInt(values.size() - 1));
+    }
+}

@@ -1,0 +1,142 @@
+package dev.plait.protocol.internal.wire;
+
+import dev.plait.protocol.internal.bytes.ByteWriter;
+import dev.plait.protocol.internal.entry.EntryCodec;
+import dev.plait.protocol.internal.entry.KeyHash;
+import dev.plait.protocol.internal.entry.Proposal;
+import dev.plait.protocol.internal.entry.StreamEntry;
+import dev.plait.protocol.internal.entry.StreamRange;
+import dev.plait.protocol.internal.entry.Write;
+import dev.plait.protocol.internal.message.Message;
+import dev.plait.protocol.internal.message.Message.Appended;
+import dev.plait.protocol.internal.message.Message.BoundsReply;
+import dev.plait.protocol.internal.message.Message.Conflicted;
+import dev.plait.protocol.internal.message.Message.EndTurn;
+import dev.plait.protocol.internal.message.Message.EntryReply;
+import dev.plait.protocol.internal.message.Message.Fence;
+import dev.plait.protocol.internal.message.Message.GetBounds;
+import dev.plait.protocol.internal.message.Message.GetMark;
+import dev.plait.protocol.internal.message.Message.GetStatus;
+import dev.plait.protocol.internal.message.Message.Goodbye;
+import dev.plait.protocol.internal.message.Message.Heartbeat;
+import dev.plait.protocol.internal.message.Message.Hello;
+import dev.plait.protocol.internal.message.Message.MarkReply;
+import dev.plait.protocol.internal.message.Message.PageReply;
+import dev.plait.protocol.internal.message.Message.Propose;
+import dev.plait.protocol.internal.message.Message.ReadEntry;
+import dev.plait.protocol.internal.message.Message.ReadStream;
+import dev.plait.protocol.internal.message.Message.Refused;
+import dev.plait.protocol.internal.message.Message.Reply;
+import dev.plait.protocol.internal.message.Message.StatusReply;
+import dev.plait.protocol.internal.message.Message.TakeTurn;
+import dev.plait.protocol.internal.message.Message.Trimmed;
+import dev.plait.protocol.internal.message.Message.Welcome;
+import dev.plait.protocol.internal.message.NodeStatus;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a message's type and then its fields in the order of their declaration. Hashes take 8 bytes; numbers vary. */
+final class MessageWriter {
+    private MessageWriter() {}
+
+    static void write(ByteWriter out, Message message) {
+        if (message instanceof Reply reply) {
+            writeReply(out, reply);
+        } else if (message instanceof Propose m) {
+            EntryCodec.writeOrigin(out.u8(Types.PROPOSE), m.origin());
+            Proposal proposal = m.proposal();
+            out.list(proposal.writes(), MessageWriter::writeWrite).varLong(proposal.snapshot());
+            out.list(proposal.reads(), MessageWriter::writeKey).varLong(proposal.turn());
+        } else if (message instanceof ReadStream m) {
+            StreamRange range = m.range();
+            out.u8(Types.READ_STREAM).varLong(m.id()).string(range.stream());
+            out.varLong(range.after()).varLong(range.through());
+            out.bool(range.backward()).varLong(range.maxEntries());
+        } else if (message instanceof GetMark m) {
+            out.u8(Types.GET_MARK).varLong(m.id());
+        } else if (message instanceof ReadEntry m) {
+            out.u8(Types.READ_ENTRY).varLong(m.id()).varLong(m.address());
+        } else if (message instanceof GetBounds m) {
+            out.u8(Types.GET_BOUNDS).varLong(m.id()).string(m.stream());
+        } else if (message instanceof GetStatus m) {
+            out.u8(Types.GET_STATUS).varLong(m.id());
+        } else if (message instanceof Fence m) {
+            out.u8(Types.FENCE).varLong(m.id()).varLong(m.epoch()).varLong(m.writer());
+        } else if (message instanceof TakeTurn m) {
+            out.u8(Types.TAKE_TURN).varLong(m.id());
+            out.list(m.keys(), MessageWriter::writeKey).varLong(m.holdNanos());
+        } else if (message instanceof EndTurn m) {
+            out.u8(Types.END_TURN).varLong(m.turn());
+        } else if (message instanceof Heartbeat m) {
+            out.u8(Types.HEARTBEAT).varLong(m.mark());
+        } else if (message instanceof Hello m) {
+            out.u8(Types.HELLO).i32(Types.MAGIC).varLong(m.oldestVersion()).varLong(m.newestVersion());
+            writeOptional(out, m.cluster(), ByteWriter::uuid);
+            out.varLong(m.epoch()).varLong(m.mark());
+        } else if (message instanceof Welcome m) {
+            out.u8(Types.WELCOME).varLong(m.version()).uuid(m.cluster());
+            out.varLong(m.epoch()).varLong(m.writer()).varLong(m.mark());
+        } else {
+            Goodbye m = (Goodbye) message;
+            out.u8(Types.GOODBYE).u8(Types.FAREWELLS.indexOf(m.farewell())).string(m.reason());
+        }
+    }
+
+    private static void writeReply(ByteWriter out, Reply reply) {
+        if (reply instanceof Appended m) {
+            out.u8(Types.APPENDED).varLong(m.id()).varLong(m.address());
+        } else if (reply instanceof PageReply m) {
+            out.u8(Types.PAGE_REPLY).varLong(m.id()).list(m.page().entries(), MessageWriter::writeStreamEntry);
+            out.varLong(m.page().through()).bool(m.page().more());
+        } else if (reply instanceof MarkReply m) {
+            out.u8(Types.MARK_REPLY).varLong(m.id()).varLong(m.mark()).varLong(m.turn());
+        } else if (reply instanceof Conflicted m) {
+            out.u8(Types.CONFLICTED)
+                    .varLong(m.id())
+                    .u8(Types.CAUSES.indexOf(m.conflict().cause()));
+            writeKey(out, m.conflict().key());
+        } else if (reply instanceof EntryReply m) {
+            EntryCodec.write(out.u8(Types.ENTRY_REPLY).varLong(m.id()), m.entry());
+        } else if (reply instanceof BoundsReply m) {
+            out.u8(Types.BOUNDS_REPLY).varLong(m.id());
+            out.varLong(m.bounds().trimmedThrough()).varLong(m.bounds().tail());
+        } else if (reply instanceof StatusReply m) {
+            NodeStatus status = m.status();
+            out.u8(Types.STATUS_REPLY).varLong(m.id()).uuid(status.cluster()).varLong(status.epoch());
+            out.varLong(status.mark()).varLong(status.diskBytes()).varLong(status.connections());
+            writeOptional(out, status.fullReason(), ByteWriter::string);
+        } else if (reply instanceof Trimmed m) {
+            out.u8(Types.TRIMMED).varLong(m.id()).varLong(m.trimmedThrough());
+        } else {
+            Refused m = (Refused) reply;
+            out.u8(Types.REFUSED)
+                    .varLong(m.id())
+                    .u8(Types.REFUSALS.indexOf(m.refusal()))
+                    .string(m.reason());
+        }
+    }
+
+    private static void writeWrite(ByteWriter out, Write write) {
+        EntryCodec.writePart(out, write.part());
+        out.varLong(write.keys().length);
+        for (long key : write.keys()) {
+            out.i64(key);
+        }
+    }
+
+    private static void writeKey(ByteWriter out, KeyHash key) {
+        out.i64(key.stream()).i64(key.key());
+    }
+
+    private static void writeStreamEntry(ByteWriter out, StreamEntry entry) {
+        EntryCodec.writeOrigin(out.varLong(entry.address()), entry.origin());
+        out.varLong(entry.commitMillis()).bytes(entry.payload());
+    }
+
+    private static <T> void writeOptional(ByteWriter out, @Nullable T value, BiConsumer<ByteWriter, T> write) {
+        out.bool(value != null);
+        if (value != null) {
+            write.accept(out, value);
+        }
+    }
+}
