@@ -1,0 +1,78 @@
+package dev.plait.sequencer.internal;
+
+import dev.plait.protocol.internal.entry.KeyHash;
+import dev.plait.protocol.internal.message.Conflict;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The last write of each recently written key, in bounded memory.
+ *
+ * <p>A write of a key is recorded under that key, a keyless one under the stream's {@code WHOLE} key, and either also
+ * as a write of anything in the stream. A keyed read looks at the first two, and a keyless read at the third.
+ *
+ * <p>There are two generations, and the older is dropped whole when the newer is full. Evicting key by key would be
+ * finer, but has to track rewrites to be right; here a rewritten key is simply in the newer generation. Every write
+ * above {@code forgottenThrough} is in one of the two.
+ */
+final class ConflictTable {
+    private final int generationKeys;
+    private AddressTable newer = new AddressTable();
+    private AddressTable older = new AddressTable();
+    private long olderThrough;
+    private long forgottenThrough;
+
+    ConflictTable(int generationKeys, long startMark) {
+        this.generationKeys = generationKeys;
+        this.olderThrough = startMark;
+        this.forgottenThrough = startMark;
+    }
+
+    void record(List<KeyHash> writes, long address) {
+        for (KeyHash write : writes) {
+            put(slot(write.stream(), write.key()), address);
+            put(write.stream(), address);
+        }
+    }
+
+    /** Prefers a conflict that is certain to one that cannot be ruled out. */
+    @Nullable
+    Conflict check(List<KeyHash> reads, long snapshot) {
+        for (KeyHash read : reads) {
+            long written = read.key() == KeyHash.WHOLE
+                    ? get(read.stream())
+                    : Math.max(get(slot(read.stream(), read.key())), get(slot(read.stream(), KeyHash.WHOLE)));
+            if (written > snapshot) {
+                return new Conflict(Conflict.Cause.CHANGED, read);
+            }
+        }
+        return snapshot < forgottenThrough && !reads.isEmpty()
+                ? new Conflict(Conflict.Cause.FORGOTTEN, reads.get(0))
+                : null;
+    }
+
+    int size() {
+        return newer.size() + older.size();
+    }
+
+    private void put(long slot, long address) {
+        newer.put(slot, address);
+        if (newer.size() >= generationKeys) {
+            AddressTable dropped = older;
+            dropped.clear();
+            older = newer;
+            newer = dropped;
+            forgottenThrough = olderThrough;
+            olderThrough = address;
+        }
+    }
+
+    private long get(long slot) {
+        long address = newer.get(slot);
+        return address != 0 ? address : older.get(slot);
+    }
+
+    private static long slot(long stream, long key) {
+        return KeyHash.mix(stream * 31 + KeyHash.mix(key + 1));
+    }
+}
