@@ -1,0 +1,280 @@
+package dev.plait.logunit.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plait.logunit.internal.store.EntryStore;
+import dev.plait.protocol.internal.entry.Entry;
+import dev.plait.protocol.internal.entry.EntryCodec;
+import dev.plait.protocol.internal.entry.KeyHash;
+import dev.plait.protocol.internal.entry.Origin;
+import dev.plait.protocol.internal.entry.Part;
+import dev.plait.protocol.internal.entry.Proposal;
+import dev.plait.protocol.internal.entry.Write;
+import dev.plait.protocol.internal.layout.Layout;
+import dev.plait.protocol.internal.layout.NodeId;
+import dev.plait.protocol.internal.message.Message.Appended;
+import dev.plait.protocol.internal.message.Message.Conflicted;
+import dev.plait.protocol.internal.message.Message.Refusal;
+import dev.plait.protocol.internal.message.Message.Refused;
+import dev.plait.protocol.internal.message.Message.Reply;
+import dev.plait.protocol.internal.message.NodeMessage.BatchStored;
+import dev.plait.protocol.internal.message.NodeMessage.Candidate;
+import dev.plait.protocol.internal.message.NodeMessage.Sequence;
+import dev.plait.protocol.internal.message.NodeMessage.Store;
+import dev.plait.protocol.internal.message.NodeMessage.Stored;
+import dev.plait.protocol.internal.message.NodeMessage.Verdict;
+import dev.plait.protocol.internal.message.NodeMessage.Verdicts;
+import dev.plait.protocol.internal.seam.Loop;
+import dev.plait.protocol.internal.seam.Outbox;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * Drives the write path of one epoch, on its node's loop. A proposal passes through these stages, and many batches are
+ * in flight at once:
+ *
+ * <ol>
+ *   <li>{@code arrived}: waiting for the end of the loop's turn, and for room in the journal. Room is promised before an
+ *       address is asked for, since an address that cannot be stored would stop the mark.
+ *   <li>{@code undecided}: its keys are with the sequencer.
+ *   <li>{@code storing}: it has an address, and is on its way to every destination.
+ *   <li>{@code stored}: synced everywhere, and acknowledged as soon as the mark passes it.
+ * </ol>
+ */
+public final class Appender {
+    /** Past this many bytes in all stages together, connections are not read. */
+    static final long MAX_BYTES_IN_FLIGHT = 64L << 20;
+
+    /** About what the objects around a proposal take, so that tiny ones are bounded too. */
+    private static final int BOOKKEEPING_BYTES = 512;
+
+    private static final int MAX_BATCH_ENTRIES = 1024;
+
+    /** The connection that a proposal came from. */
+    public interface Writer {
+        void reply(Reply reply);
+
+        /** Its writer id is fenced, so neither this proposal nor any later one will land. */
+        void onFenced();
+    }
+
+    private record Pending(
+            Writer writer, Origin origin, Proposal proposal, List<Part> parts, long bytes, long roomBytes) {}
+
+    private record Batch(long first, List<Pending> entries, Set<NodeId> awaited) {
+        long last() {
+            return first + entries.size() - 1;
+        }
+    }
+
+    private final Loop loop;
+    private final Outbox outbox;
+    private final Layout layout;
+    private final EntryStore store;
+    private final ArrayDeque<Pending> arrived = new ArrayDeque<>();
+    private final Map<Long, Pending> undecided = new LinkedHashMap<>();
+    private final Map<Long, Batch> storing = new LinkedHashMap<>();
+    private final PriorityQueue<Batch> stored = new PriorityQueue<>(Comparator.comparingLong(Batch::first));
+    private final Set<Runnable> blocked = new LinkedHashSet<>();
+    private long nextTicket;
+    private long bytesInFlight;
+    private long promisedRoomBytes;
+    private boolean admissionScheduled;
+    private boolean stopped;
+
+    public Appender(Loop loop, Outbox outbox, Layout layout, EntryStore store) {
+        this.loop = loop;
+        this.outbox = outbox;
+        this.layout = layout;
+        this.store = store;
+    }
+
+    /** Takes a proposal and later replies to it, or returns false and runs {@code retry} when it is less busy. */
+    public boolean offer(Writer writer, Origin origin, Proposal proposal, Runnable retry) {
+        if (bytesInFlight >= MAX_BYTES_IN_FLIGHT) {
+            blocked.add(retry);
+            return false;
+        }
+        String excess = proposal.excess();
+        List<Part> parts = proposal.parts();
+        if (excess != null) {
+            writer.reply(new Refused(origin.sequence(), Refusal.TOO_LARGE, excess));
+        } else if (!namesDistinctStreams(parts)) {
+            writer.reply(new Refused(
+                    origin.sequence(), Refusal.INVALID, "An entry needs one part for each of one or more streams."));
+        } else {
+            long bytes = proposal.maxBytes() + BOOKKEEPING_BYTES;
+            bytesInFlight += bytes;
+            arrived.add(new Pending(writer, origin, proposal, parts, bytes, store.costOf(EntryCodec.maxBytes(parts))));
+            scheduleAdmission();
+        }
+        return true;
+    }
+
+    private static boolean namesDistinctStreams(List<Part> parts) {
+        if (parts.size() == 1) {
+            return !parts.get(0).stream().isEmpty();
+        }
+        Set<String> names = new LinkedHashSet<>();
+        return !parts.isEmpty() && parts.stream().allMatch(p -> !p.stream().isEmpty() && names.add(p.stream()));
+    }
+
+    public void onRoomChanged() {
+        scheduleAdmission();
+    }
+
+    /** The epoch is over. Clients find out from the log what became of their proposals. */
+    public void stop() {
+        stopped = true;
+    }
+
+    private void scheduleAdmission() {
+        if (!admissionScheduled && !arrived.isEmpty()) {
+            admissionScheduled = true;
+            loop.execute(this::admit);
+        }
+    }
+
+    private void admit() {
+        admissionScheduled = false;
+        List<Candidate> candidates = new ArrayList<>();
+        while (!stopped && !arrived.isEmpty()) {
+            if (candidates.size() == MAX_BATCH_ENTRIES) {
+                scheduleAdmission();
+                break;
+            }
+            Pending next = arrived.element();
+            long needed = promisedRoomBytes + next.roomBytes();
+            if (needed <= store.roomBytes(onlyTrims(next.parts()))) {
+                promisedRoomBytes = needed;
+                undecided.put(nextTicket, arrived.remove());
+                candidates.add(candidate(nextTicket++, next));
+                continue;
+            }
+            store.wantRoom(needed);
+            String full = store.fullReason();
+            // Room that is promised may come back, so only a proposal that stands alone is refused.
+            if (full == null || promisedRoomBytes > 0) {
+                break;
+            }
+            finish(arrived.remove(), new Refused(next.origin().sequence(), Refusal.FULL, full));
+        }
+        if (!candidates.isEmpty()) {
+            outbox.send(layout.sequencer(), new Sequence(candidates));
+        }
+    }
+
+    private static boolean onlyTrims(List<Part> parts) {
+        for (Part part : parts) {
+            if (part.kind() != Part.Kind.TRIM) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static Candidate candidate(long ticket, Pending pending) {
+        Proposal proposal = pending.proposal();
+        List<KeyHash> writes = new ArrayList<>(proposal.writes().size());
+        for (Write write : proposal.writes()) {
+            if (write.part().kind() == Part.Kind.TRIM) {
+                continue;
+            }
+            long stream = KeyHash.hashStream(write.part().stream());
+            if (write.keys().length == 0) {
+                writes.add(new KeyHash(stream, KeyHash.WHOLE));
+            }
+            for (long key : write.keys()) {
+                writes.add(new KeyHash(stream, key));
+            }
+        }
+        return new Candidate(
+                ticket, pending.origin().writer(), writes, proposal.snapshot(), proposal.reads(), proposal.turn());
+    }
+
+    public void onVerdicts(Verdicts verdicts) {
+        List<Pending> granted = new ArrayList<>(verdicts.verdicts().size());
+        Map<NodeId, List<Entry>> shares = new LinkedHashMap<>();
+        for (Verdict verdict : verdicts.verdicts()) {
+            Pending pending = requireNonNull(undecided.remove(verdict.ticket()), "a verdict on no candidate");
+            if (verdict.granted()) {
+                long address = verdicts.first() + granted.size();
+                route(new Entry(address, pending.origin(), verdicts.commitMillis(), pending.parts()), shares);
+                granted.add(pending);
+                continue;
+            }
+            releaseRoom(pending);
+            if (verdict.conflict() != null) {
+                finish(pending, new Conflicted(pending.origin().sequence(), verdict.conflict()));
+            } else {
+                release(pending);
+                pending.writer().onFenced();
+            }
+        }
+        if (!granted.isEmpty()) {
+            storing.put(verdicts.first(), new Batch(verdicts.first(), granted, new LinkedHashSet<>(shares.keySet())));
+            shares.forEach((node, entries) -> outbox.send(node, new Store(verdicts.first(), entries)));
+        }
+    }
+
+    /** Adds the entry, once, to the share of each of its log replicas and stream replicas. */
+    private void route(Entry entry, Map<NodeId, List<Entry>> shares) {
+        Consumer<NodeId> addTo = node -> {
+            List<Entry> share = shares.computeIfAbsent(node, n -> new ArrayList<>());
+            if (share.isEmpty() || share.get(share.size() - 1).address() != entry.address()) {
+                share.add(entry);
+            }
+        };
+        layout.logReplicas(entry.address()).forEach(addTo);
+        for (Part part : entry.parts()) {
+            layout.streamReplicas(KeyHash.hashStream(part.stream())).forEach(addTo);
+        }
+    }
+
+    public void onStored(NodeId from, Stored message) {
+        Batch batch = requireNonNull(storing.get(message.batch()), "a reply to no batch");
+        if (batch.awaited().remove(from) && batch.awaited().isEmpty()) {
+            storing.remove(batch.first());
+            stored.add(batch);
+            batch.entries().forEach(this::releaseRoom);
+            outbox.send(layout.sequencer(), new BatchStored(batch.first(), batch.last()));
+        }
+    }
+
+    public void onMark(long mark) {
+        while (!stored.isEmpty() && stored.element().last() <= mark) {
+            Batch batch = stored.remove();
+            long address = batch.first();
+            for (Pending pending : batch.entries()) {
+                finish(pending, new Appended(pending.origin().sequence(), address++));
+            }
+        }
+    }
+
+    private void releaseRoom(Pending pending) {
+        promisedRoomBytes -= pending.roomBytes();
+        scheduleAdmission();
+    }
+
+    private void finish(Pending pending, Reply reply) {
+        release(pending);
+        pending.writer().reply(reply);
+    }
+
+    private void release(Pending pending) {
+        bytesInFlight -= pending.bytes();
+        if (!blocked.isEmpty() && bytesInFlight < MAX_BYTES_IN_FLIGHT) {
+            // Oldest first, so that the connection that has waited longest goes first.
+            blocked.forEach(loop::execute);
+            blocked.clear();
+        }
+    }
+}
