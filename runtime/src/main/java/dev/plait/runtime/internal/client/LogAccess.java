@@ -8,6 +8,7 @@ import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
 import dev.plait.runtime.OutcomeUnknownException;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 
 /**
@@ -21,8 +22,16 @@ public interface LogAccess extends AutoCloseable {
     /**
      * Appends at most once. Unconditional proposals land in the order of the calls. This blocks only while too much is
      * in flight. The caller has checked the stream names, and leaves the arrays alone from now on.
+     *
+     * @param streamsRead the streams behind the proposal's reads, each with the address at which it was read. Where the
+     *     sequencer has forgotten that far back, the client checks their tails itself, and proposes again if none moved.
      */
-    Call<Outcome> append(Proposal proposal, long deadline);
+    Call<Outcome> append(Proposal proposal, Map<String, Long> streamsRead, long deadline);
+
+    /** Appends a proposal that has no reads. */
+    default Call<Outcome> append(Proposal proposal, long deadline) {
+        return append(proposal, Map.of(), deadline);
+    }
 
     /** The committed mark, at least as new as every write that was acknowledged, to anyone, before this call. */
     Call<Long> snapshot(long deadline);

@@ -1,0 +1,159 @@
+package dev.plait.runtime.internal.client;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plait.protocol.internal.entry.Origin;
+import dev.plait.protocol.internal.entry.Part;
+import dev.plait.protocol.internal.entry.Proposal;
+import dev.plait.protocol.internal.message.Conflict;
+import dev.plait.protocol.internal.message.Message.Appended;
+import dev.plait.protocol.internal.message.Message.Conflicted;
+import dev.plait.protocol.internal.message.Message.Propose;
+import dev.plait.protocol.internal.message.Message.Refused;
+import dev.plait.protocol.internal.message.Message.Reply;
+import dev.plait.protocol.internal.message.Message.Welcome;
+import dev.plait.runtime.ConflictException;
+import dev.plait.runtime.PlaitException;
+import dev.plait.runtime.StoreFullException;
+import java.util.ArrayDeque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import lombok.RequiredArgsConstructor;
+
+/**
+ * Writes, exactly once and in order. Owned by the client's loop.
+ *
+ * <p>A write is stamped with its connection's writer id when it is sent, and is never sent under that stamp again. When
+ * the connection is lost, everything unanswered is in doubt. Nothing more is sent until a {@link WriteSearch} has told
+ * which of those landed; the others are then new writes, at the head of the queue.
+ */
+@RequiredArgsConstructor
+final class Appends {
+    private record Attempt(Request<Outcome> request, Proposal proposal, Map<String, Long> streamsRead) {
+        WriteToken token() {
+            return requireNonNull(request.inDoubt);
+        }
+
+        boolean isOpen() {
+            return request.isOpen();
+        }
+    }
+
+    private final Connection connection;
+    private final Queries queries;
+    private final ArrayDeque<Attempt> unsent = new ArrayDeque<>();
+    private final Map<Long, Attempt> sent = new LinkedHashMap<>();
+    private List<Attempt> doubtful = List.of();
+
+    void add(Request<Outcome> request, Proposal proposal, Map<String, Long> streamsRead) {
+        unsent.add(new Attempt(request, proposal, streamsRead));
+        pump();
+    }
+
+    /** Sends what it may. */
+    void pump() {
+        Welcome welcome = connection.welcome();
+        while (welcome != null && doubtful.isEmpty() && !unsent.isEmpty() && connection.isWritable()) {
+            Attempt attempt = unsent.remove();
+            if (attempt.isOpen()) {
+                Origin origin = new Origin(welcome.epoch(), welcome.writer(), queries.nextId());
+                String stream = attempt.proposal().writes().get(0).part().stream();
+                attempt.request().inDoubt = new WriteToken(welcome.cluster(), origin, connection.mark(), stream);
+                sent.put(origin.sequence(), attempt);
+                connection.send(new Propose(origin, attempt.proposal()));
+            }
+        }
+    }
+
+    /** Returns whether the reply was to a write. */
+    boolean onReply(Reply reply) {
+        Attempt attempt = sent.remove(reply.id());
+        if (attempt == null) {
+            return false;
+        }
+        Request<Outcome> request = attempt.request();
+        if (reply instanceof Appended appended) {
+            request.complete(new Outcome.Committed(appended.address()));
+        } else if (reply instanceof Conflicted conflicted) {
+            request.inDoubt = null;
+            onConflict(attempt, conflicted.conflict());
+        } else {
+            if (reply instanceof Refused) {
+                request.inDoubt = null;
+            }
+            request.giveUp(Queries.failure(reply));
+        }
+        return true;
+    }
+
+    private void onConflict(Attempt attempt, Conflict conflict) {
+        if (Recheck.mayClear(conflict, attempt.proposal(), attempt.streamsRead())) {
+            new Recheck(queries, attempt.request(), attempt.proposal(), attempt.streamsRead())
+                    .start(again -> add(attempt.request(), again, attempt.streamsRead()));
+            return;
+        }
+        ConflictException.Reason reason = switch (conflict.cause()) {
+            case CHANGED -> ConflictException.Reason.CHANGED;
+            case FORGOTTEN -> ConflictException.Reason.FORGOTTEN;
+            case YIELDED -> ConflictException.Reason.YIELDED;
+        };
+        attempt.request().complete(new Outcome.Conflicted(reason, conflict.key()));
+    }
+
+    void onDisconnected() {
+        List<Attempt> lost = sent.values().stream().filter(Attempt::isOpen).toList();
+        sent.clear();
+        if (!lost.isEmpty()) {
+            doubtful = lost;
+            List<WriteToken> tokens = lost.stream().map(Attempt::token).toList();
+            new WriteSearch(queries, tokens, () -> doubtful == lost, this::settle).start();
+        }
+    }
+
+    /** Goes newest first, so that each write knows whether a later one landed, and is put back in its old place. */
+    private void settle(WriteSearch search) {
+        List<Attempt> settled = doubtful;
+        doubtful = List.of();
+        boolean overtaken = false;
+        for (int i = settled.size() - 1; i >= 0; i--) {
+            Attempt attempt = settled.get(i);
+            Request<Outcome> request = attempt.request();
+            boolean ordered = attempt.proposal().reads().isEmpty() && !isTrim(attempt.proposal());
+            long address = search.addressOf(attempt.token());
+            PlaitException doubt = search.doubtAbout(attempt.token());
+            if (address != 0) {
+                overtaken |= ordered;
+                request.complete(new Outcome.Committed(address));
+            } else if (isTrim(attempt.proposal())) {
+                // A trim leaves no entry to find, and may be repeated. It stays in doubt until it is answered.
+                unsent.addFirst(attempt);
+            } else if (doubt != null) {
+                request.giveUp(doubt);
+            } else if (ordered && overtaken) {
+                // Only a refusal for lack of room lets a later write pass; sending this one again would swap the two.
+                request.inDoubt = null;
+                request.giveUp(new StoreFullException(
+                        "The store had no room for this write, though it had for a later one. Write it again."));
+            } else {
+                request.inDoubt = null;
+                unsent.addFirst(attempt);
+            }
+        }
+        pump();
+    }
+
+    private static boolean isTrim(Proposal proposal) {
+        return proposal.writes().get(0).part().kind() == Part.Kind.TRIM;
+    }
+
+    /** Lets go of the writes that nobody waits for any more. */
+    void prune() {
+        unsent.removeIf(attempt -> !attempt.isOpen());
+        sent.values().removeIf(attempt -> !attempt.isOpen());
+        if (doubtful.stream().noneMatch(Attempt::isOpen)) {
+            doubtful = List.of();
+            pump();
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package dev.plait.runtime.internal.client;
+
+import dev.plait.protocol.internal.netty.NettyLoop;
+import dev.plait.runtime.PlaitException;
+import java.time.Duration;
+import java.util.ServiceLoader;
+import java.util.SplittableRandom;
+
+/** Turns a URL into a connected client. */
+public final class LogClients {
+    private LogClients() {}
+
+    /** Waits up to the timeout for a server, as any later call would, so that a wrong address shows here. */
+    public static ThreadedLogClient connect(String url, Duration timeout, boolean sync) {
+        StoreUrl parsed = StoreUrl.parse(url);
+        ThreadedLogClient client = parsed instanceof StoreUrl.Embedded embedded
+                ? embed(embedded, url, timeout, sync)
+                : dial((StoreUrl.Remote) parsed, timeout, sync);
+        try {
+            client.snapshot(client.deadline()).await();
+            return client;
+        } catch (RuntimeException | Error e) {
+            client.close();
+            throw e;
+        }
+    }
+
+    private static ThreadedLogClient embed(StoreUrl.Embedded store, String url, Duration timeout, boolean sync) {
+        EmbeddedStores.Embedded node = ServiceLoader.load(EmbeddedStores.class, EmbeddedStores.class.getClassLoader())
+                .findFirst()
+                .orElseThrow(() -> new PlaitException("'" + url + "' is a store in this process, and the code for that"
+                        + " is not on the class path. Add the dependency dev.plait:plait-server."))
+                .open(store.directory(), sync);
+        LogClient client = new LogClient(node.loop(), node, Target.embedded(url), new SplittableRandom());
+        return new ThreadedLogClient(client, node.loop(), node.hints(), timeout, node::close);
+    }
+
+    private static ThreadedLogClient dial(StoreUrl.Remote store, Duration timeout, boolean sync) {
+        if (!sync) {
+            throw new PlaitException("sync(false) is for an embedded store, and a plait:// URL names a server."
+                    + " Leave it out, or start the server with --no-sync.");
+        }
+        NettyLoop loop = new NettyLoop("plait-client");
+        LogClient client = new LogClient(loop, loop, Target.servers(store.endpoints()), new SplittableRandom());
+        return new ThreadedLogClient(client, loop, null, timeout, loop::close);
+    }
+}
