@@ -1,0 +1,39 @@
+package dev.plait.logunit.internal.store;
+
+import dev.plait.logunit.internal.index.MemoryIndex;
+import dev.plait.logunit.internal.journal.Segment;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The segments of the journal, oldest first. It belongs to the loop, which hands {@link #all} to other threads. */
+final class Catalog {
+    private List<IndexedSegment> segments;
+
+    Catalog(List<IndexedSegment> segments) {
+        this.segments = List.copyOf(segments);
+    }
+
+    /** A list that never changes. */
+    List<IndexedSegment> all() {
+        return segments;
+    }
+
+    IndexedSegment active() {
+        return segments.get(segments.size() - 1);
+    }
+
+    /** Whether nothing about the segment's entries can change any more. */
+    boolean isSettled(IndexedSegment segment) {
+        return segment != active() && segment.heldEntries == 0;
+    }
+
+    void add(Segment segment) {
+        IndexedSegment added = new IndexedSegment(segment);
+        added.adopt(new MemoryIndex());
+        segments = Stream.concat(segments.stream(), Stream.of(added)).toList();
+    }
+
+    void remove(IndexedSegment segment) {
+        segments = segments.stream().filter(other -> other != segment).toList();
+    }
+}

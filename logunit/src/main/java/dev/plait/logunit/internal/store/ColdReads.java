@@ -1,0 +1,174 @@
+package dev.plait.logunit.internal.store;
+
+import dev.plait.logunit.internal.index.PageBuilder;
+import dev.plait.logunit.internal.index.Posting;
+import dev.plait.logunit.internal.index.StreamState;
+import dev.plait.logunit.internal.journal.Frames;
+import dev.plait.protocol.internal.bytes.MalformedException;
+import dev.plait.protocol.internal.entry.Entry;
+import dev.plait.protocol.internal.entry.Part;
+import dev.plait.protocol.internal.entry.StreamEntry;
+import dev.plait.protocol.internal.entry.StreamPage;
+import dev.plait.protocol.internal.entry.StreamRange;
+import java.io.EOFException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import lombok.RequiredArgsConstructor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads entries from the journal. It belongs to the reader's executor. Each read brings the list of segments as it was
+ * when the read began; a retired segment is recycled only after this executor has caught up with its retirement.
+ */
+@RequiredArgsConstructor
+final class ColdReads {
+    /** Records that lie this close together are fetched in one read. */
+    private static final int MAX_GAP_BYTES = 8 << 10;
+
+    private static final int MAX_SPAN_BYTES = 256 << 10;
+
+    private record Place(IndexedSegment home, Posting posting) {
+        long address() {
+            return posting.address();
+        }
+
+        int start() {
+            return posting.offset();
+        }
+
+        int end() {
+            return posting.offset() + posting.length();
+        }
+    }
+
+    /** Bytes of a segment, from {@code start} on. */
+    private record Span(IndexedSegment home, int start, byte[] bytes) {
+        boolean covers(Place place) {
+            return place.home == home && place.start() >= start && place.end() <= start + bytes.length;
+        }
+    }
+
+    private final String location;
+    private final SegmentFiles files;
+
+    /** The entry at the address, if a segment has it. */
+    Optional<Entry> entry(List<IndexedSegment> segments, long address) throws IOException {
+        List<Place> places = locate(segments, null, address - 1, address, false, 1);
+        return places.isEmpty() ? Optional.empty() : Optional.of(decode(fetch(places, 0), places.get(0)));
+    }
+
+    /** A page ends before a damaged entry; the read that begins at it throws {@link StoreException}. */
+    StreamPage page(List<IndexedSegment> segments, StreamState stream, StreamRange range) throws IOException {
+        long through = Math.min(range.through(), stream.tail());
+        List<Place> places = locate(segments, stream, range.after(), through, range.backward(), range.maxEntries() + 1);
+        PageBuilder page = new PageBuilder(range);
+        Span span = null;
+        try {
+            while (page.size() < places.size() && !page.isFull()) {
+                Place place = places.get(page.size());
+                if (span == null || !span.covers(place)) {
+                    span = fetch(places, page.size());
+                }
+                page.add(partOf(decode(span, place), stream.name(), place));
+            }
+        } catch (StoreException | IOException e) {
+            if (page.size() == 0) {
+                throw e;
+            }
+        }
+        return page.build(page.size() < places.size());
+    }
+
+    private List<Place> locate(
+            List<IndexedSegment> segments,
+            @Nullable StreamState stream,
+            long after,
+            long through,
+            boolean backward,
+            int limit)
+            throws IOException {
+        record Candidate(IndexedSegment segment, long nearest) {}
+        int sign = backward ? -1 : 1;
+        List<Candidate> candidates = new ArrayList<>();
+        for (IndexedSegment segment : segments) {
+            long last = segment.lastAddress;
+            long first = segment.firstAddress;
+            if (last > after && first <= through && (stream == null || stream.mayBeIn(segment.segment.generation()))) {
+                candidates.add(new Candidate(segment, backward ? -last : first));
+            }
+        }
+        candidates.sort(Comparator.comparingLong(Candidate::nearest));
+        String name = stream == null ? null : stream.name();
+        List<Place> places = new ArrayList<>();
+        for (Candidate candidate : candidates) {
+            if (places.size() == limit
+                    && candidate.nearest > sign * places.get(limit - 1).address()) {
+                break;
+            }
+            for (Posting posting :
+                    files.query(candidate.segment, index -> index.find(name, after, through, backward, limit))) {
+                places.add(new Place(candidate.segment, posting));
+            }
+            places.sort(Comparator.comparingLong(place -> sign * place.address()));
+            places.subList(Math.min(limit, places.size()), places.size()).clear();
+        }
+        return places;
+    }
+
+    /** Reads the record at {@code index}, and as many of the next as lie close by. */
+    private Span fetch(List<Place> places, int index) throws IOException {
+        Place first = places.get(index);
+        int start = first.start();
+        int end = first.end();
+        for (Place next : places.subList(index + 1, places.size())) {
+            int wider = Math.max(end, next.end()) - Math.min(start, next.start());
+            int gap = wider - (end - start) - next.posting.length();
+            if (next.home != first.home || gap > MAX_GAP_BYTES || wider > MAX_SPAN_BYTES) {
+                break;
+            }
+            start = Math.min(start, next.start());
+            end = start + wider;
+        }
+        try {
+            return new Span(
+                    first.home, start, files.file(first.home.segment.fileName()).read(start, end - start));
+        } catch (EOFException e) {
+            if (end - start > first.posting.length()) {
+                return fetch(List.of(first), 0);
+            }
+            throw damaged(first, "been cut off");
+        }
+    }
+
+    private Entry decode(Span span, Place place) {
+        try {
+            Entry entry = Frames.entry(
+                    span.bytes, place.start() - span.start, place.posting.length(), place.home.segment, place.start());
+            if (entry.address() != place.address()) {
+                throw new MalformedException("address " + entry.address());
+            }
+            return entry;
+        } catch (MalformedException e) {
+            throw damaged(place, e.getMessage());
+        }
+    }
+
+    private StreamEntry partOf(Entry entry, String stream, Place place) {
+        for (Part part : entry.parts()) {
+            if (part.kind() == Part.Kind.DATA && part.stream().equals(stream)) {
+                return new StreamEntry(entry.address(), entry.origin(), entry.commitMillis(), part.payload());
+            }
+        }
+        throw damaged(place, "no part for the stream");
+    }
+
+    private StoreException damaged(Place place, @Nullable String flaw) {
+        return StoreException.damaged(
+                location,
+                "the entry at address " + place.address() + " (" + place.home.segment.fileName() + ", byte "
+                        + place.start() + ") has " + flaw);
+    }
+}

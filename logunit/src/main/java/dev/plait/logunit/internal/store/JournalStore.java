@@ -1,0 +1,396 @@
+package dev.plait.logunit.internal.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plait.logunit.internal.disk.Disk;
+import dev.plait.logunit.internal.index.MemoryIndex;
+import dev.plait.logunit.internal.index.RecentEntries;
+import dev.plait.logunit.internal.index.StreamState;
+import dev.plait.logunit.internal.index.StreamTable;
+import dev.plait.logunit.internal.journal.FrameBuilder;
+import dev.plait.logunit.internal.journal.Journal;
+import dev.plait.logunit.internal.journal.Manifest;
+import dev.plait.logunit.internal.journal.Segment;
+import dev.plait.logunit.internal.journal.SegmentSizes;
+import dev.plait.logunit.internal.store.HeldEntries.Held;
+import dev.plait.protocol.internal.entry.Entry;
+import dev.plait.protocol.internal.entry.Part;
+import dev.plait.protocol.internal.entry.StreamBounds;
+import dev.plait.protocol.internal.entry.StreamEntry;
+import dev.plait.protocol.internal.entry.StreamPage;
+import dev.plait.protocol.internal.entry.StreamRange;
+import dev.plait.protocol.internal.seam.Loop;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An {@link EntryStore} that writes each entry once, to the journal, and reads it from there.
+ *
+ * <p>Each segment has its own index: on the heap while the segment may change, then in a file that goes when the
+ * segment does. Nothing is ever merged, so upkeep needs next to no free space. The price, against one merged index, is
+ * that a cold read of a stream that is spread thinly over many segments asks each of them.
+ *
+ * <p>The heap holds a small record for each stream, the held entries, a cache of recent ones and the indexes of the
+ * newest segments. All of that belongs to the loop.
+ */
+public final class JournalStore implements EntryStore {
+    private final StoreOptions options;
+    private final Loop loop;
+    private final StoreThreads threads;
+    private final Chores chores;
+    private final StreamTable streams;
+    private final HeldEntries held;
+    private final Catalog catalog;
+    private final Journal journal;
+    private final RecentEntries recent;
+    private final SegmentFiles readerFiles;
+    private final Reads reads;
+    private final Indexer indexer;
+    private final Recycler recycler;
+    private final String location;
+
+    private @Nullable Listener listener;
+    private boolean closing;
+    private boolean closed;
+    private final List<Runnable> awaitingClose = new ArrayList<>();
+
+    /** Recovers the directory's journal, or starts one. It blocks, and throws {@link StoreException}. */
+    public static JournalStore open(DataDirectory directory, StoreOptions options, Loop loop, StoreThreads threads) {
+        try {
+            return new JournalStore(directory, options, loop, threads);
+        } catch (IOException e) {
+            throw StoreException.of("open", directory.disk().location(), e);
+        }
+    }
+
+    private JournalStore(DataDirectory directory, StoreOptions options, Loop loop, StoreThreads threads)
+            throws IOException {
+        this.options = options;
+        this.loop = loop;
+        this.threads = threads;
+        Disk disk = directory.disk();
+        location = disk.location();
+        SegmentSizes sizes = new SegmentSizes(options.segmentBytes());
+        Recovery recovered = new Recovery(directory);
+        Manifest manifest = recovered.run(sizes);
+        streams = recovered.streams;
+        held = recovered.held;
+        catalog = new Catalog(recovered.segments);
+        for (Held next = held.pollThrough(manifest.mark()); next != null; next = held.pollThrough(manifest.mark())) {
+            apply(next, null);
+        }
+        chores = new Chores(location, loop, threads.background(), this::onFailure);
+        Journal.Setup setup = new Journal.Setup(
+                disk,
+                directory.manifestCell(),
+                directory.salt(),
+                sizes,
+                options.sync(),
+                loop,
+                threads.writer(),
+                chores);
+        journal = new Journal(setup, manifest, new JournalOwner());
+        indexer = new Indexer(directory, recovered, journal, catalog, chores);
+        Runnable onRebuilt = () -> chores.post(indexer::poke);
+        recent = new RecentEntries(options.cacheBytes());
+        readerFiles = new SegmentFiles(disk, onRebuilt);
+        reads = new Reads(
+                location, loop, threads.reader(), catalog, streams, recent, new ColdReads(location, readerFiles));
+        recycler = new Recycler(
+                disk,
+                journal,
+                catalog,
+                streams,
+                chores,
+                threads.reader(),
+                readerFiles,
+                onRebuilt,
+                this::onRecyclerIdle);
+    }
+
+    @Override
+    public void start(Listener listener) {
+        this.listener = listener;
+        journal.room().provide();
+        pokeUpkeep();
+    }
+
+    @Override
+    public long sealedEpoch() {
+        return journal.sealedEpoch();
+    }
+
+    @Override
+    public long mark() {
+        return journal.mark();
+    }
+
+    @Override
+    public long lastCommitMillis() {
+        return journal.lastCommitMillis();
+    }
+
+    @Override
+    public List<Entry> held() {
+        return held.entries();
+    }
+
+    @Override
+    public boolean holdsAboveMark(String stream) {
+        return held.touches(stream);
+    }
+
+    @Override
+    public long roomBytes(boolean trims) {
+        return chores.stopped() || (!trims && hasTooManyStreams())
+                ? 0
+                : journal.room().bytes(trims);
+    }
+
+    private boolean hasTooManyStreams() {
+        return streams.heapBytes() > options.streamTableBytes();
+    }
+
+    @Override
+    public long costOf(long entryBytes) {
+        return Journal.costOf(entryBytes);
+    }
+
+    @Override
+    public void wantRoom(long bytes) {
+        journal.room().want(bytes);
+    }
+
+    @Override
+    public @Nullable String fullReason() {
+        if (chores.stopped()) {
+            return whyStopped().getMessage();
+        }
+        if (hasTooManyStreams()) {
+            return "The store in " + location + " has so many streams that they fill their "
+                    + options.streamTableBytes() + " bytes of the heap. Start it again with more heap (-Xmx).";
+        }
+        return recycler.isBusy() ? null : journal.room().fullReason();
+    }
+
+    @Override
+    public void append(List<Entry> entries, Runnable onSynced) {
+        if (chores.stopped()) {
+            return;
+        }
+        List<Entry> fresh = new ArrayList<>(entries.size());
+        long bytes = 0;
+        for (Entry entry : entries) {
+            if (isNew(entry)) {
+                fresh.add(entry);
+                bytes += FrameBuilder.recordBytes(entry);
+            }
+        }
+        if (fresh.isEmpty()) {
+            journal.afterEarlier(unlessFailed(onSynced));
+            return;
+        }
+        FrameBuilder frame = new FrameBuilder(bytes);
+        int[] starts = new int[fresh.size() + 1];
+        starts[0] = frame.size();
+        for (int i = 0; i < fresh.size(); i++) {
+            frame.add(fresh.get(i));
+            starts[i + 1] = frame.size();
+            journal.noteCommitMillis(fresh.get(i).commitMillis());
+        }
+        int offset = journal.append(frame, unlessFailed(onSynced));
+        for (int i = 0; i < fresh.size(); i++) {
+            held.add(new Held(fresh.get(i), catalog.active(), offset + starts[i], starts[i + 1] - starts[i]));
+        }
+    }
+
+    /** A second copy of a held entry is not journaled again. Anything else that would replace an entry is a bug. */
+    private boolean isNew(Entry entry) {
+        Entry other = held.at(entry.address());
+        if (entry.address() <= mark() || (other != null && !other.origin().equals(entry.origin()))) {
+            throw new IllegalStateException("Address " + entry.address() + " is taken; the mark is " + mark());
+        }
+        return other == null;
+    }
+
+    private Runnable unlessFailed(Runnable onSynced) {
+        return () -> {
+            if (chores.failure() == null) {
+                onSynced.run();
+            }
+        };
+    }
+
+    @Override
+    public void seal(long epoch, Runnable onSynced) {
+        if (!chores.stopped()) {
+            journal.seal(epoch, unlessFailed(onSynced));
+        }
+    }
+
+    @Override
+    public void endEpoch(long epoch, long end) {
+        List<Segment> holders = held.removeBeyond(epoch, end).stream()
+                .map(dropped -> dropped.home().segment)
+                .distinct()
+                .toList();
+        if (!holders.isEmpty() && !chores.stopped()) {
+            journal.drop(holders, epoch, end);
+            pokeUpkeep();
+        }
+    }
+
+    @Override
+    public void commit(long mark) {
+        if (mark <= mark()) {
+            return;
+        }
+        journal.mark(mark);
+        boolean trimmed = false;
+        boolean settled = false;
+        for (Held next = held.pollThrough(mark); next != null; next = held.pollThrough(mark)) {
+            trimmed |= apply(next, recent);
+            settled |= catalog.isSettled(next.home());
+        }
+        if (trimmed) {
+            recycler.onTrim();
+        }
+        if (settled) {
+            pokeUpkeep();
+        }
+    }
+
+    /** Makes a committed entry readable, and says whether it trims. */
+    private boolean apply(Held committed, @Nullable RecentEntries cache) {
+        Entry entry = committed.entry();
+        IndexedSegment home = committed.home();
+        MemoryIndex index = home.growingIndex();
+        index.addEntry(entry.address(), committed.offset(), committed.length());
+        if (home.firstAddress == 0) {
+            home.firstAddress = entry.address();
+        }
+        home.lastAddress = entry.address();
+        boolean trims = false;
+        for (Part part : entry.parts()) {
+            StreamState stream = streams.findOrAdd(part.stream());
+            index.addPart(stream.name(), part);
+            if (part.kind() == Part.Kind.TRIM) {
+                stream.trim(StreamState.trimOf(part, entry.address()));
+                trims = true;
+                continue;
+            }
+            if (cache != null && stream.tail() < entry.address()) {
+                cache.add(
+                        stream, new StreamEntry(entry.address(), entry.origin(), entry.commitMillis(), part.payload()));
+            }
+            stream.addEntry(entry.address(), home.segment.generation());
+        }
+        return trims;
+    }
+
+    @Override
+    public void read(StreamRange range, Reader<StreamPage> reader) {
+        if (serves(reader)) {
+            reads.page(range, mark(), reader);
+        }
+    }
+
+    @Override
+    public void read(long address, Reader<Entry> reader) {
+        if (serves(reader)) {
+            reads.entry(address, reader);
+        }
+    }
+
+    @Override
+    public void bounds(String stream, Reader<StreamBounds> reader) {
+        if (serves(reader)) {
+            reader.onResult(reads.bounds(stream));
+        }
+    }
+
+    private boolean serves(Reader<?> reader) {
+        if (chores.stopped()) {
+            reader.onUnreadable(whyStopped());
+            return false;
+        }
+        return true;
+    }
+
+    private StoreException whyStopped() {
+        StoreException failure = chores.failure();
+        return failure != null ? failure : new StoreException("The store in " + location + " is closed.");
+    }
+
+    @Override
+    public long diskBytes() {
+        return journal.diskBytes() + indexer.diskBytes();
+    }
+
+    @Override
+    public void close(Runnable onClosed) {
+        if (closed) {
+            loop.execute(onClosed);
+            return;
+        }
+        awaitingClose.add(onClosed);
+        if (!closing) {
+            closing = true;
+            chores.stop();
+            // Passing through each executor, and the loop between, shows that none has work of the store's left.
+            journal.close(() -> loop.execute(() -> threads.background().execute(this::closeReader)));
+        }
+    }
+
+    private void closeReader() {
+        threads.reader().execute(() -> {
+            readerFiles.close();
+            loop.execute(() -> {
+                closed = true;
+                awaitingClose.forEach(Runnable::run);
+            });
+        });
+    }
+
+    private void pokeUpkeep() {
+        indexer.poke();
+        recycler.poke();
+    }
+
+    private void onFailure(StoreException failure) {
+        requireNonNull(listener).onFailure(failure);
+    }
+
+    private void onRecyclerIdle() {
+        if (journal.room().fullReason() != null) {
+            announceRoom();
+        }
+    }
+
+    /** Never from within one of the listener's own calls. */
+    private void announceRoom() {
+        chores.post(() -> requireNonNull(listener).onRoomChanged());
+    }
+
+    private final class JournalOwner implements Journal.Owner {
+        @Override
+        public void onSegment(Segment segment) {
+            catalog.active().postponed = false;
+            catalog.add(segment);
+            chores.post(JournalStore.this::pokeUpkeep);
+        }
+
+        @Override
+        public void onRoomChanged() {
+            recycler.poke();
+            announceRoom();
+        }
+
+        @Override
+        public long streamBytes() {
+            return streams.heapBytes();
+        }
+    }
+}

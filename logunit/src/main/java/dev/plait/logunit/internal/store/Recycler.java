@@ -1,0 +1,209 @@
+package dev.plait.logunit.internal.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plait.logunit.internal.disk.Disk;
+import dev.plait.logunit.internal.index.SegmentIndex;
+import dev.plait.logunit.internal.index.StreamState;
+import dev.plait.logunit.internal.index.StreamTable;
+import dev.plait.logunit.internal.journal.FrameBuilder;
+import dev.plait.logunit.internal.journal.Journal;
+import dev.plait.logunit.internal.store.IndexedSegment.Keeper;
+import dev.plait.protocol.internal.entry.StreamBounds;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import lombok.RequiredArgsConstructor;
+import lombok.extern.slf4j.Slf4j;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Recycles segments whose entries are all trimmed. It belongs to the loop and handles one segment at a time.
+ *
+ * <p>Each segment remembers one entry that keeps it alive, and its index is searched again only when that entry is
+ * trimmed. A dead segment may hold the only record of a stream's trim or tail; those are written to the journal again
+ * before it goes, so the journal alone always rebuilds every index.
+ */
+@Slf4j
+@RequiredArgsConstructor
+final class Recycler {
+    private static final long POSTPONE_NANOS = 5_000_000_000L;
+
+    /** Either an entry keeps the segment, or these streams' bounds must be carried forward. */
+    private record Verdict(@Nullable Keeper keeper, List<StreamState> carried) {}
+
+    private final Disk disk;
+    private final Journal journal;
+    private final Catalog catalog;
+    private final StreamTable streams;
+    private final Chores chores;
+    private final Executor reader;
+    private final SegmentFiles readerFiles;
+    private final Runnable onIndexRebuilt;
+    private final Runnable onIdle;
+
+    private boolean busy;
+    private boolean trimmedSincePostponing;
+    private boolean reviewScheduled;
+
+    /** Whether room may be on its way. */
+    boolean isBusy() {
+        return busy;
+    }
+
+    void onTrim() {
+        trimmedSincePostponing = true;
+        catalog.active().postponed = false;
+        poke();
+    }
+
+    /** Looks at the next segment that may have died. */
+    void poke() {
+        if (busy || chores.stopped()) {
+            return;
+        }
+        for (IndexedSegment segment : catalog.all()) {
+            boolean eligible = catalog.isSettled(segment)
+                    || (segment.heldEntries == 0 && journal.room().fullReason() != null);
+            if (eligible && !segment.postponed && (segment.keeper == null || !segment.keeper.holds())) {
+                examine(segment);
+                return;
+            }
+        }
+        if (!reviewScheduled && catalog.all().stream().anyMatch(segment -> segment.postponed)) {
+            reviewScheduled = true;
+            chores.later(POSTPONE_NANOS, this::review);
+        }
+    }
+
+    /** Later trims make a postponed segment's records obsolete, and so cheaper to carry. */
+    private void review() {
+        reviewScheduled = false;
+        if (trimmedSincePostponing) {
+            trimmedSincePostponing = false;
+            catalog.all().forEach(segment -> segment.postponed = false);
+            poke();
+        }
+    }
+
+    private void examine(IndexedSegment segment) {
+        busy = true;
+        boolean settled = catalog.isSettled(segment);
+        String from = segment.keeper == null ? "" : segment.keeper.stream().name();
+        chores.run(
+                () -> {
+                    try (SegmentFiles files = new SegmentFiles(disk, onIndexRebuilt)) {
+                        return files.query(segment, index -> judge(index, from));
+                    } catch (StoreException e) {
+                        throw new IOException(e.getMessage(), e);
+                    }
+                },
+                verdict -> onVerdict(segment, settled, verdict),
+                e -> {
+                    log.warn("Cannot recycle {}: {}", segment.segment.fileName(), e.getMessage());
+                    postpone(segment);
+                });
+    }
+
+    private Verdict judge(SegmentIndex index, String from) throws IOException {
+        // The streams before the last keeper were dead when it was found, so another is likelier after it.
+        Verdict verdict = judgeFrom(index, from);
+        return verdict.keeper != null || from.isEmpty() ? verdict : judgeFrom(index, "");
+    }
+
+    private Verdict judgeFrom(SegmentIndex index, String from) throws IOException {
+        List<Keeper> keepers = new ArrayList<>();
+        List<StreamState> carried = new ArrayList<>();
+        index.summaries(from, summary -> {
+            StreamState stream = requireNonNull(streams.find(summary.stream()));
+            StreamBounds now = stream.bounds();
+            if (summary.lastEntry() > now.trimmedThrough()) {
+                keepers.add(new Keeper(stream, summary.lastEntry()));
+                return false;
+            }
+            StreamBounds here = summary.bounds();
+            boolean current = (here.tail() > 0 && here.tail() >= now.tail())
+                    || (here.trimmedThrough() > 0 && here.trimmedThrough() >= now.trimmedThrough());
+            if (current && (carried.isEmpty() || carried.get(carried.size() - 1) != stream)) {
+                carried.add(stream);
+            }
+            return true;
+        });
+        return new Verdict(keepers.isEmpty() ? null : keepers.get(0), carried);
+    }
+
+    private void onVerdict(IndexedSegment segment, boolean settled, Verdict verdict) {
+        segment.keeper = verdict.keeper;
+        if (verdict.keeper != null || (!settled && segment != catalog.active())) {
+            next();
+            return;
+        }
+        long carriedBytes = verdict.carried.stream()
+                .mapToLong(stream -> FrameBuilder.recordBytes(stream.name()))
+                .sum();
+        long cost = verdict.carried.isEmpty() ? 0 : Journal.costOf(carriedBytes);
+        if (!settled) {
+            abandonActive(segment, cost);
+        } else if (cost > segment.segment.capacity() / 2) {
+            // It would free little, and a segment of carried bounds alone would be carried round for ever.
+            postpone(segment);
+        } else if (cost > journal.room().largestStretch()) {
+            journal.room().want(cost);
+            trimmedSincePostponing = true;
+            postpone(segment);
+        } else {
+            carry(verdict.carried, carriedBytes);
+            retire(segment);
+        }
+    }
+
+    /** On a full disk the segment being written is finished early once it is dead, and then examined like any other. */
+    private void abandonActive(IndexedSegment segment, long cost) {
+        if (segment.lastAddress > 0
+                && segment.segment.end() > Math.max(2 * cost, segment.segment.capacity() / 4)
+                && journal.room().survivesRoll(cost + 1)) {
+            journal.roll();
+            next();
+        } else {
+            postpone(segment);
+        }
+    }
+
+    private void carry(List<StreamState> carried, long bytes) {
+        if (carried.isEmpty()) {
+            return;
+        }
+        FrameBuilder frame = new FrameBuilder(bytes);
+        carried.forEach(stream -> frame.add(stream.name(), stream.bounds()));
+        journal.append(frame, () -> {});
+        carried.forEach(stream -> catalog.active().growingIndex().addBounds(stream.name(), stream.bounds()));
+    }
+
+    private void retire(IndexedSegment segment) {
+        catalog.remove(segment);
+        journal.retire(
+                segment.segment,
+                // Reads that were queued while the segment was in the catalog finish first.
+                () -> reader.execute(() -> {
+                    readerFiles.forget(segment);
+                    chores.post(() -> chores.delete(disk, segment.indexName(), () -> {
+                        journal.recycle(segment.segment);
+                        next();
+                    }));
+                }));
+    }
+
+    private void postpone(IndexedSegment segment) {
+        segment.postponed = true;
+        next();
+    }
+
+    private void next() {
+        busy = false;
+        poke();
+        if (!busy) {
+            onIdle.run();
+        }
+    }
+}

@@ -1,0 +1,27 @@
+package dev.plait.logunit.internal.store;
+
+import lombok.Builder;
+import lombok.Getter;
+import lombok.experimental.Accessors;
+
+/** The settings of a {@link JournalStore}. Any of them may change between two runs. */
+@Getter
+@Accessors(fluent = true)
+@Builder(toBuilder = true)
+public final class StoreOptions {
+    /** Whether an append waits for the disk. Without that, a power loss may take the newest acknowledged entries. */
+    @Builder.Default
+    private final boolean sync = true;
+
+    /** The size to which segments grow, from 1 KiB to 512 MiB. A larger entry gets a segment that fits it. */
+    @Builder.Default
+    private final long segmentBytes = 32 << 20;
+
+    /** The heap for recent entries, which are read without leaving the loop. */
+    @Builder.Default
+    private final long cacheBytes = Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 16);
+
+    /** The heap for the table of streams. Once it is used up, the store counts as full. */
+    @Builder.Default
+    private final long streamTableBytes = Runtime.getRuntime().maxMemory() / 2;
+}
