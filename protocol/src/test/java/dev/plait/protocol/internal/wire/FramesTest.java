@@ -1,0 +1,74 @@
+package dev.plait.protocol.internal.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.plait.protocol.internal.bytes.ByteReader;
+import dev.plait.protocol.internal.bytes.MalformedException;
+import dev.plait.protocol.internal.entry.Limits;
+import dev.plait.protocol.internal.message.Message;
+import dev.plait.protocol.internal.message.Message.Farewell;
+import dev.plait.protocol.internal.message.Message.Goodbye;
+import dev.plait.protocol.internal.message.Message.Hello;
+import dev.plait.protocol.internal.message.Message.Reply;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class FramesTest {
+    @Test
+    void everyKindOfMessageSurvivesTheWire() {
+        Set<Class<?>> kinds = new HashSet<>(List.of(Message.class.getPermittedSubclasses()));
+        kinds.remove(Reply.class);
+        kinds.addAll(List.of(Reply.class.getPermittedSubclasses()));
+        for (Message message : SampleMessages.ALL) {
+            byte[] frame = SampleMessages.frame(message);
+            assertThat(Frames.read(frame, frame.length))
+                    .usingRecursiveComparison()
+                    .isEqualTo(message);
+            kinds.remove(message.getClass());
+        }
+        assertThat(kinds).as("kinds without a sample").isEmpty();
+    }
+
+    @Test
+    void anyFlippedBitIsNoticed() {
+        for (Message message : SampleMessages.ALL) {
+            byte[] frame = SampleMessages.frame(message);
+            for (int bit = 0; bit < frame.length * 8; bit++) {
+                byte[] damaged = frame.clone();
+                damaged[bit / 8] ^= (byte) (1 << (bit % 8));
+                assertThatThrownBy(() -> Frames.read(damaged, damaged.length)).isInstanceOf(MalformedException.class);
+            }
+        }
+    }
+
+    @Test
+    void helloAndGoodbyeKeepTheirBytes() {
+        assertThat(body(new Hello(1, 2, null, 3, 4))).isEqualTo("01504c41540102000304");
+        assertThat(body(new Goodbye(Farewell.INCOMPATIBLE, "no"))).isEqualTo("0302026e6f");
+    }
+
+    @Test
+    void helloOfALaterVersionMayCarryMore() {
+        byte[] longer = HexFormat.of().parseHex("01504c41540709000304ffff");
+        assertThat(MessageReader.read(new ByteReader(longer))).isEqualTo(new Hello(7, 9, null, 3, 4));
+    }
+
+    @Test
+    void lengthIsJudgedBeforeAnythingIsBuffered() {
+        int http = ByteBuffer.wrap("GET ".getBytes(UTF_8)).getInt();
+        for (int length : new int[] {0, -1, http, Limits.FRAME_BYTES + 1}) {
+            assertThatThrownBy(() -> Frames.size(length, Limits.FRAME_BYTES)).isInstanceOf(MalformedException.class);
+        }
+    }
+
+    private static String body(Message message) {
+        byte[] frame = SampleMessages.frame(message);
+        return HexFormat.of().formatHex(frame, Frames.HEADER_BYTES, frame.length);
+    }
+}
