@@ -13,7 +13,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** What a URL names. */
-sealed interface StoreUrl {
+public sealed interface StoreUrl {
     String FORMS = "Use mem:, file:DIR or plait://HOST:PORT[,HOST:PORT...].";
 
     /** A store in this process, in memory if there is no directory. */

@@ -1,0 +1,153 @@
+package dev.plait.server.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plait.logunit.internal.disk.Disk;
+import dev.plait.logunit.internal.store.DataDirectory;
+import dev.plait.logunit.internal.store.StoreException;
+import dev.plait.logunit.internal.store.StoreOptions;
+import dev.plait.logunit.internal.store.StoreThreads;
+import dev.plait.protocol.internal.thread.PlainLoop;
+import dev.plait.protocol.internal.thread.ThreadedLoop;
+import dev.plait.protocol.internal.thread.Waits;
+import dev.plait.runtime.StorageException;
+import dev.plait.sequencer.internal.Sequencer;
+import dev.plait.server.internal.node.Node;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import lombok.extern.slf4j.Slf4j;
+import org.jspecify.annotations.Nullable;
+
+/** A node with its threads and its disk, from recovery to close. */
+@Slf4j
+public final class RunningNode implements AutoCloseable {
+    private static final long START_NANOS = TimeUnit.MINUTES.toNanos(5);
+
+    private final ThreadedLoop loop;
+    private final List<PlainLoop> diskThreads = new ArrayList<>();
+    private final CompletableFuture<Boolean> ready = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+    private final AtomicBoolean closing = new AtomicBoolean();
+    private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
+    private volatile @Nullable StoreException failure;
+    private volatile @Nullable Disk disk;
+    private volatile @Nullable Node node;
+
+    private RunningNode(ThreadedLoop loop) {
+        this.loop = loop;
+    }
+
+    /** Takes over the loop, and returns once the node serves. A failure leaves nothing running. */
+    public static RunningNode start(ThreadedLoop loop, Supplier<Disk> openDisk, boolean sync) {
+        RunningNode running = new RunningNode(loop);
+        try {
+            running.recover(openDisk.get(), sync);
+            return running;
+        } catch (StoreException e) {
+            running.close();
+            throw toPublic(e);
+        } catch (RuntimeException | Error e) {
+            running.close();
+            throw e;
+        }
+    }
+
+    private void recover(Disk opened, boolean sync) {
+        disk = opened;
+        DataDirectory directory = DataDirectory.open(opened, new SecureRandom());
+        StoreThreads threads =
+                new StoreThreads(diskThread("plait-journal"), diskThread("plait-reader"), diskThread("plait-upkeep"));
+        StoreOptions options = StoreOptions.builder().sync(sync).build();
+        Node made = new Node(directory, options, Sequencer.DEFAULT_CONFLICT_KEYS, loop, threads, new Events());
+        node = made;
+        Consumer<Throwable> onCrash = crash -> made.fail(new StoreException(
+                "The node stopped after an internal error (" + crash + "). No acknowledged write is lost; restart it.",
+                crash));
+        loop.onCrash(onCrash);
+        diskThreads.forEach(thread -> thread.onCrash(crash -> loop.execute(() -> onCrash.accept(crash))));
+        loop.execute(made::start);
+        if (!Waits.await(ready, START_NANOS)) {
+            throw new StoreException("The store did not start within 5 minutes. Check whether its disk has stalled.");
+        }
+        StoreException failed = failure;
+        if (failed != null) {
+            throw failed;
+        }
+    }
+
+    private Executor diskThread(String name) {
+        PlainLoop thread = new PlainLoop(name);
+        diskThreads.add(thread);
+        return thread;
+    }
+
+    public Node node() {
+        return requireNonNull(node);
+    }
+
+    /** Waits until the node is closed, or throws {@link StorageException} as soon as it fails. */
+    public void awaitEnd() throws InterruptedException {
+        try {
+            ended.get();
+        } catch (ExecutionException e) {
+            throw new IllegalStateException(e);
+        }
+        StoreException failed = failure;
+        if (failed != null) {
+            throw toPublic(failed);
+        }
+    }
+
+    @Override
+    public void close() {
+        if (!closing.compareAndSet(false, true)) {
+            Waits.await(closed, ThreadedLoop.JOIN_NANOS);
+            return;
+        }
+        try {
+            Node running = node;
+            if (running != null) {
+                CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+                loop.execute(() -> running.close(() -> stopped.complete(true)));
+                if (!Waits.await(stopped, ThreadedLoop.JOIN_NANOS)) {
+                    log.warn("The disk did not finish within 10 s. The next start recovers as after a crash.");
+                }
+            }
+            loop.close();
+            diskThreads.forEach(PlainLoop::close);
+            Disk opened = disk;
+            if (opened != null) {
+                opened.close();
+            }
+        } finally {
+            closed.complete(true);
+            ended.complete(true);
+        }
+    }
+
+    private static StorageException toPublic(StoreException failure) {
+        return new StorageException(String.valueOf(failure.getMessage()), failure);
+    }
+
+    private final class Events implements Node.Listener {
+        @Override
+        public void onReady() {
+            ready.complete(true);
+        }
+
+        @Override
+        public void onFailure(StoreException cause) {
+            failure = cause;
+            ready.complete(true);
+            ended.complete(true);
+        }
+    }
+}

@@ -1,0 +1,236 @@
+package dev.plait.server.internal.node;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plait.logunit.internal.Appender;
+import dev.plait.protocol.internal.layout.Layout;
+import dev.plait.protocol.internal.message.Message;
+import dev.plait.protocol.internal.message.Message.EndTurn;
+import dev.plait.protocol.internal.message.Message.Farewell;
+import dev.plait.protocol.internal.message.Message.Fence;
+import dev.plait.protocol.internal.message.Message.GetBounds;
+import dev.plait.protocol.internal.message.Message.GetMark;
+import dev.plait.protocol.internal.message.Message.GetStatus;
+import dev.plait.protocol.internal.message.Message.Goodbye;
+import dev.plait.protocol.internal.message.Message.Heartbeat;
+import dev.plait.protocol.internal.message.Message.Hello;
+import dev.plait.protocol.internal.message.Message.MarkReply;
+import dev.plait.protocol.internal.message.Message.Propose;
+import dev.plait.protocol.internal.message.Message.ReadEntry;
+import dev.plait.protocol.internal.message.Message.ReadStream;
+import dev.plait.protocol.internal.message.Message.Reply;
+import dev.plait.protocol.internal.message.Message.StatusReply;
+import dev.plait.protocol.internal.message.Message.TakeTurn;
+import dev.plait.protocol.internal.message.Message.Welcome;
+import dev.plait.protocol.internal.message.NodeMessage;
+import dev.plait.protocol.internal.message.NodeMessage.AskMark;
+import dev.plait.protocol.internal.message.NodeMessage.ClaimTurn;
+import dev.plait.protocol.internal.message.NodeMessage.FenceWriter;
+import dev.plait.protocol.internal.message.NodeMessage.OpenWriter;
+import dev.plait.protocol.internal.message.NodeMessage.ReleaseTurn;
+import dev.plait.protocol.internal.seam.Link;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
+import lombok.RequiredArgsConstructor;
+import lombok.extern.slf4j.Slf4j;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node's end of one client connection, within one epoch. Owned by the node's loop.
+ *
+ * <p>It takes a request only while it can afford the reply: the link is writable and few reads are under way. A client
+ * that does not read therefore stops being read, costs a bounded amount of memory, and is dropped in the end.
+ */
+@Slf4j
+@RequiredArgsConstructor
+final class Session implements Link.Listener, Appender.Writer {
+    static final int GREETING_HEARTBEATS = 10;
+    static final int STALLED_HEARTBEATS = 30;
+
+    /** A reply can be as large as an entry, so these are few; reads of recent entries do not wait and hardly count. */
+    private static final int MAX_OPEN_READS = 8;
+
+    private static final int MAX_OPEN_QUESTIONS = 4096;
+
+    private final Node node;
+    private final Link link;
+    private final Runnable resume = this::onWritable;
+    private @Nullable Roles roles;
+    private long writer;
+    private int openReads;
+    private int openQuestions;
+    private int badHeartbeats;
+    private boolean closed;
+
+    @Override
+    public boolean onMessage(Message message) {
+        if (writer == 0) {
+            if (message instanceof Hello hello && roles == null) {
+                onHello(hello);
+            } else {
+                reject("a request before the handshake");
+            }
+            return true;
+        }
+        return link.isWritable() && onRequest(message, requireNonNull(roles));
+    }
+
+    private void onHello(Hello hello) {
+        Goodbye refusal = node.refusal();
+        if (refusal != null) {
+            dismiss(refusal);
+            return;
+        }
+        Roles serving = requireNonNull(node.roles());
+        roles = serving;
+        serving.stub().ask(OpenWriter::new, answer -> {
+            writer = answer.grant();
+            String mismatch = mismatch(hello, serving.layout(), answer.mark());
+            if (closed) {
+                endWriter();
+            } else if (mismatch != null) {
+                dismiss(new Goodbye(Farewell.INCOMPATIBLE, mismatch));
+            } else {
+                int version = Math.min(hello.newestVersion(), Message.NEWEST_VERSION);
+                badHeartbeats = 0;
+                link.send(new Welcome(version, node.cluster(), serving.layout().epoch(), writer, answer.mark()));
+            }
+        });
+    }
+
+    private @Nullable String mismatch(Hello hello, Layout layout, long mark) {
+        if (hello.oldestVersion() > Message.NEWEST_VERSION || hello.newestVersion() < Message.OLDEST_VERSION) {
+            return "The client speaks protocol versions " + hello.oldestVersion() + " to " + hello.newestVersion()
+                    + ", and the server " + Message.OLDEST_VERSION + " to " + Message.NEWEST_VERSION
+                    + ". Upgrade the older of the two.";
+        }
+        if (hello.cluster() != null && !hello.cluster().equals(node.cluster())) {
+            return "The client has been using store " + hello.cluster() + ", and the server now holds store "
+                    + node.cluster() + ". Start the server on the right data directory, or connect anew.";
+        }
+        if (hello.epoch() < 0
+                || hello.epoch() > layout.epoch()
+                || hello.mark() > Math.min(mark, layout.endOf(hello.epoch()))) {
+            return "The client has seen address " + hello.mark() + " in epoch " + hello.epoch() + ", which the server"
+                    + " no longer has: it runs on an older copy, or lost power with sync off. Start it on the right"
+                    + " data directory, or connect anew.";
+        }
+        return null;
+    }
+
+    private boolean onRequest(Message message, Roles to) {
+        long epoch = to.layout().epoch();
+        if (message instanceof Propose m) {
+            if (m.origin().epoch() == epoch && m.origin().writer() == writer) {
+                return to.appender().offer(this, m.origin(), m.proposal(), resume);
+            }
+            reject("a write under another connection's id");
+        } else if (message instanceof ReadStream m) {
+            return read(reply -> to.reads().onReadStream(m, reply));
+        } else if (message instanceof ReadEntry m) {
+            return read(reply -> to.reads().onReadEntry(m, reply));
+        } else if (message instanceof GetBounds m) {
+            return read(reply -> to.reads().onGetBounds(m, reply));
+        } else if (message instanceof GetMark m) {
+            return ask(to, m.id(), AskMark::new);
+        } else if (message instanceof Fence m) {
+            return ask(to, m.id(), tag -> new FenceWriter(tag, m.epoch(), m.writer()));
+        } else if (message instanceof TakeTurn m) {
+            return ask(to, m.id(), tag -> new ClaimTurn(tag, writer, m.keys(), m.holdNanos()));
+        } else if (message instanceof EndTurn m) {
+            to.stub().tell(new ReleaseTurn(writer, m.turn()));
+        } else if (message instanceof GetStatus m) {
+            reply(new StatusReply(m.id(), node.status(epoch)));
+        } else {
+            reject("an unexpected " + message.getClass().getSimpleName());
+        }
+        return true;
+    }
+
+    private boolean read(Consumer<Consumer<Reply>> start) {
+        if (openReads >= MAX_OPEN_READS) {
+            return false;
+        }
+        openReads++;
+        start.accept(reply -> {
+            openReads--;
+            reply(reply);
+            link.resume();
+        });
+        return true;
+    }
+
+    private boolean ask(Roles to, long id, LongFunction<NodeMessage.ToSequencer> question) {
+        if (openQuestions >= MAX_OPEN_QUESTIONS) {
+            return false;
+        }
+        openQuestions++;
+        to.stub().ask(question, answer -> {
+            openQuestions--;
+            reply(new MarkReply(id, answer.mark(), answer.grant()));
+            link.resume();
+        });
+        return true;
+    }
+
+    @Override
+    public void reply(Reply reply) {
+        link.send(reply);
+    }
+
+    @Override
+    public void onFenced() {
+        dismiss(new Goodbye(Farewell.RETRY, "this connection's writer was fenced"));
+    }
+
+    @Override
+    public void onWritable() {
+        badHeartbeats = 0;
+        link.resume();
+    }
+
+    void onHeartbeat(long mark) {
+        if (writer != 0 && link.isWritable()) {
+            link.send(new Heartbeat(mark));
+        } else if (++badHeartbeats > (writer == 0 ? GREETING_HEARTBEATS : STALLED_HEARTBEATS)) {
+            reject(
+                    writer == 0
+                            ? "no handshake for " + GREETING_HEARTBEATS + " s"
+                            : "replies left unread for " + STALLED_HEARTBEATS + " s");
+        }
+    }
+
+    @Override
+    public void onClosed(String reason, boolean garbled) {
+        if (garbled) {
+            log.warn("Dropped a connection: {}", reason);
+        }
+        end();
+    }
+
+    private void reject(String what) {
+        log.warn("Dropped a connection after {}", what);
+        dismiss(new Goodbye(Farewell.RETRY, "the server dropped the connection after " + what));
+    }
+
+    void dismiss(Goodbye goodbye) {
+        link.send(goodbye);
+        link.close();
+        end();
+    }
+
+    private void end() {
+        if (!closed) {
+            closed = true;
+            node.forget(this);
+            endWriter();
+        }
+    }
+
+    private void endWriter() {
+        Roles serving = roles;
+        if (serving != null && writer != 0) {
+            serving.stub().ask(tag -> new FenceWriter(tag, serving.layout().epoch(), writer), answer -> {});
+        }
+    }
+}
