@@ -46,10 +46,8 @@ public final class IndexFile implements SegmentIndex {
     public static void write(MemoryIndex index, DiskFile to, long tag) throws IOException {
         BlockFile.Writer out = new BlockFile.Writer(to, tag);
         writeGroups(index, null, new StreamBounds(0, 0), out);
-        for (StreamSummary summary = index.nextSummary("", true);
-                summary != null;
-                summary = index.nextSummary(summary.stream(), false)) {
-            writeGroups(index, summary.stream(), summary.bounds(), out);
+        for (String stream : index.sortedNames()) {
+            writeGroups(index, stream, index.summary(stream).bounds(), out);
         }
         out.finish(index.firstAddress(), index.lastAddress());
     }

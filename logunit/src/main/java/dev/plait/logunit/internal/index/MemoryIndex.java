@@ -1,20 +1,22 @@
 package dev.plait.logunit.internal.index;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plait.protocol.internal.bytes.MalformedException;
 import dev.plait.protocol.internal.entry.Part;
 import dev.plait.protocol.internal.entry.StreamBounds;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The index of a segment that has no index file yet. One thread adds to it, in order of address, while others read; no
- * call holds the lock for longer than it takes to copy a page of postings.
+ * The index of a segment that has no index file yet. One thread adds to it, in order of address, while others read; the
+ * lock is held only for copying, never for sorting or visiting.
  */
 public final class MemoryIndex implements SegmentIndex {
     private static final int[] NONE = {};
@@ -29,7 +31,8 @@ public final class MemoryIndex implements SegmentIndex {
         long tail;
     }
 
-    private final NavigableMap<String, Share> streams = new TreeMap<>();
+    private final Map<String, Share> streams = new LinkedHashMap<>();
+    private volatile List<String> sortedNames = List.of();
     private long[] addresses = new long[64];
     private int[] offsets = new int[64];
     private int[] lengths = new int[64];
@@ -116,19 +119,31 @@ public final class MemoryIndex implements SegmentIndex {
 
     @Override
     public void summaries(String from, Predicate<StreamSummary> visitor) {
-        StreamSummary summary = nextSummary(from, true);
-        while (summary != null && visitor.test(summary)) {
-            summary = nextSummary(summary.stream(), false);
+        List<String> names = sortedNames();
+        int at = Collections.binarySearch(names, from);
+        for (String name : names.subList(at >= 0 ? at : -at - 1, names.size())) {
+            if (!visitor.test(summary(name))) {
+                return;
+            }
         }
     }
 
-    synchronized @Nullable StreamSummary nextSummary(String name, boolean inclusive) {
-        Map.Entry<String, Share> next = inclusive ? streams.ceilingEntry(name) : streams.higherEntry(name);
-        if (next == null) {
-            return null;
+    List<String> sortedNames() {
+        List<String> names = sortedNames;
+        synchronized (this) {
+            if (names.size() == streams.size()) {
+                return names;
+            }
+            names = new ArrayList<>(streams.keySet());
         }
-        Share stream = next.getValue();
+        Collections.sort(names);
+        sortedNames = names;
+        return names;
+    }
+
+    synchronized StreamSummary summary(String name) {
+        Share stream = requireNonNull(streams.get(name));
         long lastEntry = stream.count == 0 ? 0 : addresses[stream.entries[stream.count - 1]];
-        return new StreamSummary(next.getKey(), lastEntry, new StreamBounds(stream.trimmedThrough, stream.tail));
+        return new StreamSummary(name, lastEntry, new StreamBounds(stream.trimmedThrough, stream.tail));
     }
 }

@@ -70,7 +70,8 @@ public final class Room {
         }
         creating = true;
         int least = Math.max(wanted, reserve) + reserve;
-        int preferred = Math.max(setup.sizes().next(active.capacity, journalBytes()), wanted + 2 * reserve);
+        // The reserve grows with the streams, and must not outgrow the new spare before it is used.
+        int preferred = Math.max(setup.sizes().next(active.capacity, journalBytes()), least + 2 * reserve);
         spares.create(preferred, least, this::onCreated, e -> onTrouble(e, wanted));
     }
 

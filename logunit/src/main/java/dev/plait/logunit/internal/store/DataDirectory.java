@@ -14,6 +14,7 @@ import java.util.UUID;
 import java.util.random.RandomGenerator;
 import lombok.AccessLevel;
 import lombok.RequiredArgsConstructor;
+import lombok.extern.slf4j.Slf4j;
 
 /**
  * A directory that is known to be Plait's and of this format, with its identity and its two cells. The cells' files
@@ -22,6 +23,7 @@ import lombok.RequiredArgsConstructor;
  * <p>Creation makes the cells durable first and writes the identity last, so a directory without an intact identity is
  * either unfinished, and then holds nothing of value, or damaged.
  */
+@Slf4j
 @RequiredArgsConstructor(access = AccessLevel.PRIVATE)
 public final class DataDirectory {
     private static final List<String> IDENTITY_FILES = List.of("plait.id", "plait.id.copy");
@@ -47,6 +49,9 @@ public final class DataDirectory {
             }
             DataDirectory directory =
                     new DataDirectory(disk, identity, DurableCell.open(disk, LAYOUT), DurableCell.open(disk, MANIFEST));
+            if (copies.size() < IDENTITY_FILES.size()) {
+                log.warn("Mending the identity of {} from {}", disk.location(), copies.keySet());
+            }
             // The intact copies go first, so that a crash cannot leave none.
             Set<String> order = new LinkedHashSet<>(copies.keySet());
             order.addAll(IDENTITY_FILES);

@@ -56,6 +56,9 @@ public final class DurableCell {
         List<String> names = fileNames(name);
         Copy first = load(disk, names.get(0));
         Copy second = load(disk, names.get(1));
+        if ((first == null) != (second == null)) {
+            log.warn("Mending {} in {} from its other copy", names.get(first == null ? 0 : 1), disk.location());
+        }
         if (first != null && (second == null || first.sequence >= second.sequence)) {
             return settle(disk, names, first);
         }

@@ -54,7 +54,6 @@ final class Recycler {
 
     void onTrim() {
         trimmedSincePostponing = true;
-        catalog.active().postponed = false;
         poke();
     }
 
@@ -64,8 +63,7 @@ final class Recycler {
             return;
         }
         for (IndexedSegment segment : catalog.all()) {
-            boolean eligible = catalog.isSettled(segment)
-                    || (segment.heldEntries == 0 && journal.room().fullReason() != null);
+            boolean eligible = catalog.isSettled(segment) || isWorthAbandoning(segment);
             if (eligible && !segment.postponed && (segment.keeper == null || !segment.keeper.holds())) {
                 examine(segment);
                 return;
@@ -75,6 +73,13 @@ final class Recycler {
             reviewScheduled = true;
             chores.later(POSTPONE_NANOS, this::review);
         }
+    }
+
+    private boolean isWorthAbandoning(IndexedSegment active) {
+        return journal.room().fullReason() != null
+                && active.heldEntries == 0
+                && active.segment.end() > active.segment.capacity() / 4
+                && journal.room().survivesRoll(1);
     }
 
     /** Later trims make a postponed segment's records obsolete, and so cheaper to carry. */
@@ -160,9 +165,7 @@ final class Recycler {
 
     /** On a full disk the segment being written is finished early once it is dead, and then examined like any other. */
     private void abandonActive(IndexedSegment segment, long cost) {
-        if (segment.lastAddress > 0
-                && segment.segment.end() > Math.max(2 * cost, segment.segment.capacity() / 4)
-                && journal.room().survivesRoll(cost + 1)) {
+        if (segment.segment.end() > 2 * cost && journal.room().survivesRoll(cost + 1)) {
             journal.roll();
             next();
         } else {

@@ -1,0 +1,201 @@
+package dev.plait.logunit.internal.store;
+
+import static dev.plait.logunit.internal.store.Rig.TINY;
+import static dev.plait.logunit.internal.store.Rig.data;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.plait.logunit.internal.disk.FileDisk;
+import dev.plait.logunit.internal.disk.SimulatedDisk;
+import dev.plait.protocol.internal.entry.Limits;
+import dev.plait.protocol.internal.entry.Part;
+import dev.plait.protocol.internal.entry.StreamBounds;
+import dev.plait.protocol.internal.entry.StreamEntry;
+import dev.plait.protocol.internal.entry.StreamPage;
+import dev.plait.protocol.internal.entry.StreamRange;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class JournalStoreTest {
+    private static final StoreOptions DEFAULTS = StoreOptions.builder().build();
+
+    private final SimulatedDisk disk = new SimulatedDisk(1);
+
+    @Test
+    void appendsThatWaitTogetherShareOneSyncAndTheMarkCostsNone() {
+        Rig rig = new Rig(disk, DEFAULTS);
+        long syncs = disk.syncs();
+        List<Integer> synced = new ArrayList<>();
+        IntStream.rangeClosed(1, 50)
+                .forEach(i -> rig.store.append(List.of(rig.entry(i, data("s", "x"))), () -> synced.add(i)));
+        assertThat(synced).isEmpty();
+        rig.loop.settle();
+        rig.store.commit(50);
+        rig.append(rig.entry(51, data("s", "x")));
+        assertThat(synced).hasSize(50).isSorted();
+        assertThat(disk.syncs() - syncs).isEqualTo(2);
+        disk.crash();
+        assertThat(new Rig(disk, DEFAULTS).store.mark()).isEqualTo(50);
+    }
+
+    @Test
+    void withoutSyncAppendsSkipItButASealDoesNot() {
+        Rig rig = new Rig(disk, DEFAULTS.toBuilder().sync(false).build());
+        long syncs = disk.syncs();
+        rig.write(data("s", "x"));
+        assertThat(disk.syncs()).isEqualTo(syncs);
+        rig.seal(1);
+        disk.crash();
+        assertThat(new Rig(disk, DEFAULTS).texts("s")).containsExactly("x");
+    }
+
+    @Test
+    void heldEntriesAreNotReadable() {
+        Rig rig = new Rig(disk, DEFAULTS);
+        rig.append(rig.entry(1, data("s", "x")));
+        assertThat(rig.store.holdsAboveMark("s")).isTrue();
+        assertThat(rig.store.holdsAboveMark("t")).isFalse();
+        assertThat(rig.texts("s")).isEmpty();
+        rig.store.commit(1);
+        assertThat(rig.store.holdsAboveMark("s")).isFalse();
+        assertThat(rig.texts("s")).containsExactly("x");
+    }
+
+    @Test
+    void secondCopyOfAHeldEntryIsHarmlessAndADifferentOneIsRefused() {
+        Rig rig = new Rig(disk, DEFAULTS);
+        rig.append(rig.entry(1, data("s", "x")));
+        rig.append(rig.entry(1, data("s", "x")));
+        rig.epoch = 2;
+        assertThatThrownBy(() -> rig.append(rig.entry(1, data("s", "y")))).hasMessageContaining("Address 1 is taken");
+        disk.crash();
+        assertThat(new Rig(disk, DEFAULTS).commitHeld().texts("s")).containsExactly("x");
+    }
+
+    @Test
+    void recentEntriesAndNothingNewerAreAnsweredBeforeTheCallReturns() {
+        Rig rig = new Rig(disk, DEFAULTS.toBuilder().cacheBytes(2000).build());
+        rig.write(data("quiet", "x"));
+        for (int i = 0; i < 100; i++) {
+            rig.write(data("busy", "x"));
+        }
+        assertThat(atOnce(rig, "busy", 96).entries()).hasSize(5);
+        assertThat(atOnce(rig, "quiet", 1).entries()).isEmpty();
+        assertThat(atOnce(rig, "unknown", 0).entries()).isEmpty();
+        assertThat(atOnce(rig, "busy", 0)).as("evicted").isNull();
+    }
+
+    private static StreamPage atOnce(Rig rig, String stream, long after) {
+        Rig.Answer<StreamPage> answer = new Rig.Answer<>();
+        rig.store.read(StreamRange.forward(stream, after, StreamRange.LATEST), answer);
+        return answer.result;
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {0, 32 << 20})
+    void pagesStopAtTheirLimits(long cacheBytes) {
+        Rig rig = new Rig(disk, DEFAULTS.toBuilder().cacheBytes(cacheBytes).build());
+        for (int i = 0; i < Limits.PAGE_ENTRIES + 1; i++) {
+            rig.write(data("many", ""), Part.data("large", new byte[i < 4 ? Limits.PAGE_BYTES / 2 : 0]));
+        }
+        StreamPage many = rig.read(new StreamRange("many", 0, StreamRange.LATEST, true, Integer.MAX_VALUE)).result;
+        assertThat(many.entries()).hasSize(Limits.PAGE_ENTRIES);
+        assertThat(many.more()).isTrue();
+        StreamPage large = rig.read(StreamRange.forward("large", 0, 4)).result;
+        assertThat(large.entries()).hasSize(2);
+        assertThat(large.more()).isTrue();
+    }
+
+    @Test
+    void trimmingFreesTheDiskAndDiskBytesFollows() {
+        Rig rig = new Rig(disk, TINY);
+        for (int i = 0; i < 300; i++) {
+            rig.write(Part.data("s", new byte[1000]));
+        }
+        rig.idle();
+        long otherFiles = disk.usedBytes() - rig.store.diskBytes();
+        assertThat(rig.store.diskBytes()).isGreaterThan(300_000);
+        rig.write(Part.trim("s", 300));
+        rig.idle();
+        assertThat(rig.store.diskBytes()).isLessThan(30_000).isEqualTo(disk.usedBytes() - otherFiles);
+        assertThat(rig.read(1).trimmedThrough).isOne();
+    }
+
+    @Test
+    void boundsOfRecycledStreamsSurviveTheLossOfEveryIndex() {
+        Rig rig = new Rig(disk, TINY);
+        long tail = rig.write(data("gone", "forgotten payload"));
+        rig.write(Part.trim("gone", tail));
+        for (int i = 0; i < 100; i++) {
+            rig.write(Part.trim("churn", rig.write(Part.data("churn", new byte[1000]))));
+            rig.idle();
+        }
+        for (int i = 0; i < 20; i++) {
+            rig.write(Part.data("kept", new byte[1000]));
+        }
+        rig.close();
+        assertThat(disk.flipBitIn("forgotten payload".getBytes(UTF_8))).isZero();
+        disk.list().stream().filter(name -> name.startsWith("index-")).forEach(name -> disk.setContents(name, null));
+        rig = new Rig(disk, TINY);
+        assertThat(rig.bounds("gone")).isEqualTo(new StreamBounds(tail, tail));
+        assertThat(rig.entries("kept")).hasSize(20);
+    }
+
+    @Test
+    void indexThatADamagedBlockSpoilsIsRebuiltByTheReadThatFindsIt() {
+        Rig rig = new Rig(disk, TINY);
+        for (int i = 0; i < 20; i++) {
+            rig.write(Part.data("s", new byte[1000]));
+        }
+        rig.idle();
+        byte[] intact = disk.contents("index-0000000001");
+        disk.flipBit("index-0000000001", 4096 + 12, 1);
+        assertThat(rig.entries("s")).hasSize(20);
+        rig.idle();
+        assertThat(disk.contents("index-0000000001")).isEqualTo(intact);
+    }
+
+    @Test
+    void startReadsLittleOfALongJournal() {
+        StoreOptions options = StoreOptions.builder().segmentBytes(256 << 10).build();
+        Rig rig = new Rig(disk, options);
+        for (int i = 0; i < 2000; i++) {
+            rig.write(Part.data("s" + i % 100, new byte[10_000]));
+        }
+        rig.idle();
+        disk.crash();
+        long before = disk.bytesRead();
+        rig = new Rig(disk, options);
+        assertThat(disk.bytesRead() - before).isLessThan(disk.usedBytes() / 20);
+        assertThat(rig.entries("s7")).hasSize(20);
+    }
+
+    @Test
+    void smallStoreIsSmallOnRealFilesAndStillTakesTheLargestEntry(@TempDir Path directory) {
+        String name = "é".repeat(Limits.STREAM_NAME_BYTES / 2);
+        byte[] payload = new byte[14 << 20];
+        new Random(1).nextBytes(payload);
+        try (FileDisk files = FileDisk.open(directory)) {
+            Rig rig = new Rig(files, DEFAULTS);
+            rig.write(data(name, "small"));
+            rig.idle();
+            assertThat(rig.store.diskBytes()).isLessThan(2 << 20);
+            rig.write(Part.data(name, payload));
+            rig.close();
+        }
+        try (FileDisk files = FileDisk.open(directory)) {
+            List<StreamEntry> entries = new Rig(files, DEFAULTS).entries(name);
+            assertThat(entries).hasSize(2);
+            assertThat(Arrays.mismatch(entries.get(1).payload(), payload)).isEqualTo(-1);
+        }
+    }
+}
