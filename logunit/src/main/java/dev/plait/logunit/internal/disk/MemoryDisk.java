@@ -1,10 +1,9 @@
 package dev.plait.logunit.internal.disk;
 
 import java.io.EOFException;
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -40,7 +39,7 @@ public final class MemoryDisk implements Disk {
     private MemoryFile existing(String name) throws IOException {
         MemoryFile file = files.get(name);
         if (file == null) {
-            throw new FileNotFoundException(name + " is missing");
+            throw new IOException(name + " is missing");
         }
         return file;
     }
@@ -75,7 +74,7 @@ public final class MemoryDisk implements Disk {
     }
 
     private final class MemoryFile implements DiskFile {
-        private final Map<Long, byte[]> pages = new HashMap<>();
+        private final Map<Long, byte[]> pages = new LinkedHashMap<>();
         private long size;
 
         @Override

@@ -9,7 +9,7 @@ import dev.plait.logunit.internal.store.DurableCell;
 import dev.plait.logunit.internal.store.StoreException;
 import dev.plait.protocol.internal.bytes.MalformedException;
 import java.io.IOException;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import lombok.extern.slf4j.Slf4j;
@@ -52,7 +52,7 @@ public final class JournalRecovery {
         } catch (MalformedException e) {
             throw StoreException.damaged(disk.location(), "the manifest has " + e.getMessage());
         }
-        Set<Long> present = new HashSet<>(Segment.FILES.list(disk));
+        Set<Long> present = new LinkedHashSet<>(Segment.FILES.list(disk));
         for (Segment segment : manifest.segments()) {
             if (!present.contains(segment.file)) {
                 throw StoreException.damaged(disk.location(), segment.fileName() + " is missing");

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -45,7 +46,7 @@ final class SpareSegments {
         this.disk = disk;
         this.chores = chores;
         this.smallBytes = sizes.leastReserve();
-        Set<Long> used = manifest.segments().stream().map(s -> s.file).collect(Collectors.toSet());
+        Set<Long> used = manifest.segments().stream().map(s -> s.file).collect(Collectors.toCollection(TreeSet::new));
         for (long number : Segment.FILES.list(disk)) {
             lastFile = number;
             if (!used.contains(number)) {

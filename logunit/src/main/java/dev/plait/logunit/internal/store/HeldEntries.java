@@ -2,7 +2,7 @@ package dev.plait.logunit.internal.store;
 
 import dev.plait.protocol.internal.entry.Entry;
 import dev.plait.protocol.internal.entry.Part;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -15,7 +15,7 @@ final class HeldEntries {
     record Held(Entry entry, IndexedSegment home, int offset, int length) {}
 
     private final NavigableMap<Long, Held> byAddress = new TreeMap<>();
-    private final Map<String, Integer> countByStream = new HashMap<>();
+    private final Map<String, Integer> countByStream = new LinkedHashMap<>();
 
     void add(Held held) {
         if (byAddress.putIfAbsent(held.entry.address(), held) != null) {

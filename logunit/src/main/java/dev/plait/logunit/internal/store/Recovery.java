@@ -15,9 +15,10 @@ import dev.plait.logunit.internal.journal.SegmentSizes;
 import dev.plait.protocol.internal.bytes.MalformedException;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import lombok.extern.slf4j.Slf4j;
 
@@ -73,8 +74,9 @@ final class Recovery {
     /** Deletes the index files of recycled segments, and returns the generations of the others. */
     private Set<Long> sweepIndexFiles(Manifest manifest) throws IOException {
         AtomicFiles.deleteDrafts(disk, IndexedSegment.INDEX_FILES.prefix());
-        Set<Long> live = manifest.segments().stream().map(Segment::generation).collect(Collectors.toSet());
-        Set<Long> indexed = new HashSet<>();
+        Set<Long> live =
+                manifest.segments().stream().map(Segment::generation).collect(Collectors.toCollection(TreeSet::new));
+        Set<Long> indexed = new LinkedHashSet<>();
         for (long generation : IndexedSegment.INDEX_FILES.list(disk)) {
             if (live.contains(generation)) {
                 indexed.add(generation);
