@@ -10,6 +10,9 @@ public interface StateCodec<T> {
 
     T copy(T state);
 
+    /** Fails as {@link #encode} or {@link #copy} would, without making bytes. */
+    void check(T state);
+
     boolean hasEmptyConstructor();
 
     /** Runs the empty constructor. */

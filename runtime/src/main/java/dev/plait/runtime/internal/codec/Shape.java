@@ -1,0 +1,52 @@
+package dev.plait.runtime.internal.codec;
+
+import dev.plait.runtime.internal.codec.Tree.Shared;
+import java.lang.reflect.Type;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How the values of one declared type map to a {@link Tree}. Nulls, depth and shared references are left to
+ * {@link Writing} and {@link Reading}, through which a shape reaches its parts.
+ */
+abstract class Shape {
+    final Type type;
+    final Class<?> boxed;
+    final boolean primitive;
+
+    Shape(Type type) {
+        this.type = type;
+        this.boxed = Types.boxed(Types.raw(type));
+        this.primitive = Types.raw(type).isPrimitive();
+    }
+
+    abstract Object write(Object value, Writing writing);
+
+    /** Reads a node. A shape that can make the object before its parts puts it into {@code self} first. */
+    abstract Object read(Object node, Reading reading, @Nullable Shared self);
+
+    /** Whether sharing a value between two references can be observed. */
+    boolean hasIdentity() {
+        return true;
+    }
+
+    /** Whether {@link #read} makes this value before its parts, so that they may refer back to it. */
+    boolean madeFirst(Object value) {
+        return false;
+    }
+
+    List<Shape> parts() {
+        return List.of();
+    }
+
+    /** Returns {@code rewritten} with the unknown fields of {@code stored}. */
+    Object carry(Object stored, Object rewritten) {
+        return rewritten;
+    }
+
+    final Fault subclass(Object value) {
+        return new Fault("the value is a " + Types.name(value.getClass()) + ", and storing it as a " + Types.name(type)
+                + " would lose what the subclass adds. Make " + boxed.getSimpleName()
+                + " a sealed type, declare the subclass, or register a Codec.");
+    }
+}
