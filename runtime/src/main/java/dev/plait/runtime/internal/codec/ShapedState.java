@@ -24,13 +24,12 @@ final class ShapedState implements StateCodec<Object> {
     }
 
     @Override
-    public void check(Object state) {
+    public void checkStorable(Object state) {
         try {
             new Writing(true).write(shape, state);
         } catch (RuntimeException | StackOverflowError e) {
             throw Fault.report("store", shape.type, e);
         }
-        copy(state);
     }
 
     @Override

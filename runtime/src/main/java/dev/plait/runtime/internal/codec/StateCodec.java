@@ -10,8 +10,8 @@ public interface StateCodec<T> {
 
     T copy(T state);
 
-    /** Fails as {@link #encode} or {@link #copy} would, without making bytes. */
-    void check(T state);
+    /** Fails as {@link #encode} would, without making bytes. */
+    void checkStorable(T state);
 
     boolean hasEmptyConstructor();
 
