@@ -360,7 +360,10 @@ public final class JournalStore implements EntryStore {
     }
 
     private void onFailure(StoreException failure) {
-        requireNonNull(listener).onFailure(failure);
+        // A store that is closed without having been started has nobody to tell.
+        if (listener != null) {
+            listener.onFailure(failure);
+        }
     }
 
     private void onRecyclerIdle() {

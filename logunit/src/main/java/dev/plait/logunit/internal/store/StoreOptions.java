@@ -15,7 +15,7 @@ public final class StoreOptions {
 
     /** The size to which segments grow, from 1 KiB to 512 MiB. A larger entry gets a segment that fits it. */
     @Builder.Default
-    private final long segmentBytes = 32 << 20;
+    private final long segmentBytes = 16 << 20;
 
     /** The heap for recent entries, which are read without leaving the loop. */
     @Builder.Default

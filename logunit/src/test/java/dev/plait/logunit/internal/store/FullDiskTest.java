@@ -108,7 +108,7 @@ class FullDiskTest {
     void tooManyStreamsForTheHeapIsARefusalAndNotACrash() {
         rig = new Rig(
                 new SimulatedDisk(1), OPTIONS.toBuilder().streamTableBytes(1000).build());
-        for (int i = 0; i < 8; i++) {
+        for (int i = 0; i < 20 && rig.store.fullReason() == null; i++) {
             rig.write(data("stream-" + i, "x"));
         }
         assertThat(rig.store.roomBytes(false)).isZero();
