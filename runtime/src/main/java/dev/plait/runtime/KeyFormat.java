@@ -1,0 +1,12 @@
+package dev.plait.runtime;
+
+/**
+ * The one encoding of each key of a type: equal keys have equal bytes, in the keys' natural order when compared
+ * unsigned. It comes from {@link Plait#keyFormat}; applications should not implement it.
+ *
+ * @param <K> the type of the keys
+ */
+public interface KeyFormat<K> extends Codec<K> {
+    /** Whether the object is of the keys' class. */
+    boolean isInstance(Object candidate);
+}

@@ -1,0 +1,250 @@
+package dev.plait.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plait.runtime.internal.engine.Engine;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A client of one store, and the way to its shared objects. It is thread-safe, as is every object that it opens.
+ *
+ * <pre>{@code
+ * try (Plait plait = Plait.connect("file:data")) {
+ *   Account alice = plait.open("alice", Account.class);
+ *   Account bob = plait.open("bob", Account.class);
+ *   plait.transact(() -> { if (alice.withdraw(30)) bob.deposit(30); });
+ * }
+ * }</pre>
+ *
+ * <p>Single calls are linearizable, and transactions strictly serializable. Calls block, are safe on virtual threads,
+ * and ride out a server's restart until their timeout. Plait implements this interface; applications should not, since
+ * it gains methods.
+ */
+public interface Plait extends AutoCloseable {
+    /** Connects with default settings to {@code mem:}, {@code file:DIR} or {@code plait://HOST:PORT}. */
+    static Plait connect(String url) {
+        return builder(url).connect();
+    }
+
+    static Builder builder(String url) {
+        return new Builder(url);
+    }
+
+    /**
+     * Returns the object with this name, creating it with its empty constructor if there is none. It writes nothing if
+     * the object exists. In a transaction, the creation is one of the transaction's writes.
+     *
+     * @throws UnsuitableClassException if the class breaks the rules for shared objects
+     * @throws PlaitException if the name belongs to an object of an unrelated class
+     */
+    default <T> T open(String name, Class<T> type) {
+        return open(name, TypeToken.of(type), View.local());
+    }
+
+    default <T> T open(String name, Class<T> type, View view) {
+        return open(name, TypeToken.of(type), view);
+    }
+
+    default <T> T open(String name, TypeToken<T> type) {
+        return open(name, type, View.local());
+    }
+
+    <T> T open(String name, TypeToken<T> type, View view);
+
+    /**
+     * Opens the state of a collection that encodes its own keys. Every {@code byte[]} that is a {@link ConflictKey} is
+     * taken to be in that format: conflicts name the decoded key, and opening with another key type is refused.
+     */
+    <T> T openKeyed(String name, Class<T> type, View view, KeyFormat<?> keys);
+
+    /** Like {@link #open}, but never creates. In a transaction, finding nothing counts as a read. */
+    default <T> Optional<T> find(String name, Class<T> type) {
+        return find(name, TypeToken.of(type), View.local());
+    }
+
+    default <T> Optional<T> find(String name, Class<T> type, View view) {
+        return find(name, TypeToken.of(type), view);
+    }
+
+    default <T> Optional<T> find(String name, TypeToken<T> type) {
+        return find(name, type, View.local());
+    }
+
+    <T> Optional<T> find(String name, TypeToken<T> type, View view);
+
+    /**
+     * Creates the object from a copy of {@code initial}, atomically, unless the name is taken. Either way it returns the
+     * object that has the name. The class needs no empty constructor.
+     */
+    @SuppressWarnings("unchecked") // An object's class is a class of its type.
+    default <T> T create(String name, T initial) {
+        return create(name, initial, TypeToken.of((Class<T>) initial.getClass()));
+    }
+
+    default <T> T create(String name, T initial, TypeToken<T> type) {
+        return create(name, initial, type, View.local());
+    }
+
+    <T> T create(String name, T initial, TypeToken<T> type, View view);
+
+    /**
+     * Runs the body as one transaction of the calling thread, or as part of the one that it is in. After a conflict the
+     * body runs again, so it should do nothing but use shared objects; see {@link #afterCommit}. An exception from it
+     * discards its writes and reaches the caller unchanged.
+     *
+     * @throws ConflictException if it is still being refused when the timeout has passed
+     */
+    <R extends @Nullable Object, E extends Throwable> R transact(Body<R, E> body) throws E;
+
+    default <E extends Throwable> void transact(VoidBody<E> body) throws E {
+        transact(withoutResult(body));
+    }
+
+    /** Runs the body once, on one snapshot of the whole store. It never conflicts, and cannot write. */
+    <R extends @Nullable Object, E extends Throwable> R snapshot(Body<R, E> body) throws E;
+
+    default <E extends Throwable> void snapshot(VoidBody<E> body) throws E {
+        snapshot(withoutResult(body));
+    }
+
+    /** Begins a transaction of the calling thread, for try-with-resources. Retrying it is up to the caller. */
+    Transaction begin();
+
+    /**
+     * Has the work run once, on this thread, after the outermost transaction has committed; outside a transaction it
+     * runs at once. An exception from it is logged, since it cannot undo the commit.
+     */
+    void afterCommit(Runnable work);
+
+    /**
+     * Sends one {@link Mutator} or {@link MutatorAccessor} call without waiting, as in {@code runAsync(account, a ->
+     * a.deposit(5))}. The lambda gets a stand-in for the object, and must call exactly one such method on it.
+     *
+     * <p>A thread's calls land in the order in which it makes them, and the future completes once the write is durable.
+     * Cancelling it does not recall the write. This blocks only while 64 MiB or 65,536 calls are in flight, or to load
+     * the object before its first {@code MutatorAccessor}. It cannot be part of a transaction.
+     */
+    <T> CompletableFuture<Void> runAsync(T object, Consumer<? super T> call);
+
+    /**
+     * Like {@link #runAsync}, with the call's result, as in {@code callAsync(account, a -> a.withdraw(5))}. The stand-in
+     * answers with a placeholder, which the lambda must return untouched.
+     */
+    <T, R extends @Nullable Object> CompletableFuture<R> callAsync(T object, Function<? super T, R> call);
+
+    /** The committed mark: an address for {@link View#at} that covers every write acknowledged before this call. */
+    long address();
+
+    /** The log beneath the objects. */
+    Log log();
+
+    /** How this client stores keys of a type, for collections whose state is bytes. */
+    <K> KeyFormat<K> keyFormat(TypeToken<K> type);
+
+    /** How this client stores values of a type, for collections whose state is bytes. */
+    <V> ValueFormat<V> valueFormat(TypeToken<V> type);
+
+    /** What this client has counted so far. */
+    Statistics statistics();
+
+    /** Fails outstanding calls and releases every thread, and an embedded store. Its objects fail from then on. */
+    @Override
+    void close();
+
+    private static <E extends Throwable> Body<Boolean, E> withoutResult(VoidBody<E> body) {
+        requireNonNull(body, "body");
+        return () -> {
+            body.run();
+            return true;
+        };
+    }
+
+    /** The body of a transaction with a result. */
+    @FunctionalInterface
+    interface Body<R extends @Nullable Object, E extends Throwable> {
+        R run() throws E;
+    }
+
+    /** The body of a transaction without a result. */
+    @FunctionalInterface
+    interface VoidBody<E extends Throwable> {
+        void run() throws E;
+    }
+
+    /** Settings for a client. Each can be given once, and a wrong one is refused at once. */
+    final class Builder {
+        private static final Duration MAX_TIMEOUT = Duration.ofDays(365);
+
+        private final String url;
+        private final Set<String> given = new HashSet<>();
+        private final Map<Class<?>, Codec<?>> codecs = new HashMap<>();
+        private Duration timeout = Duration.ofSeconds(30);
+        private Clock clock = Clock.systemUTC();
+        private boolean sync = true;
+
+        private Builder(String url) {
+            this.url = requireNonNull(url, "url");
+        }
+
+        /** How long a call waits for the store, and a transaction keeps retrying. The default is 30 seconds. */
+        public Builder timeout(Duration timeout) {
+            if (timeout.compareTo(Duration.ofMillis(1)) < 0 || timeout.compareTo(MAX_TIMEOUT) > 0) {
+                throw new PlaitException("The timeout must be from 1 ms to 365 days, and " + timeout + " is not.");
+            }
+            once("timeout");
+            this.timeout = timeout;
+            return this;
+        }
+
+        /** The source of {@link CallContext#now}. Timeouts do not use it. */
+        public Builder clock(Clock clock) {
+            requireNonNull(clock, "clock");
+            once("clock");
+            this.clock = clock;
+            return this;
+        }
+
+        /** Stores a class with your own codec. Every client that reads those values needs it too. */
+        public <T> Builder codec(Class<T> type, Codec<T> codec) {
+            requireNonNull(codec, "codec");
+            once("codec for " + type.getName());
+            codecs.put(type, codec);
+            return this;
+        }
+
+        /**
+         * Whether an embedded store syncs its disk before it acknowledges a write. It does by default; without, a power
+         * failure can lose acknowledged writes.
+         */
+        public Builder sync(boolean sync) {
+            if (url.strip().toLowerCase(Locale.ROOT).startsWith("plait:")) {
+                throw new PlaitException("The sync setting is for embedded stores, and " + url
+                        + " names a server. Set it where that server is started.");
+            }
+            once("sync setting");
+            this.sync = sync;
+            return this;
+        }
+
+        public Plait connect() {
+            return Engine.connect(url, timeout, sync, clock, codecs);
+        }
+
+        private void once(String setting) {
+            if (!given.add(setting)) {
+                throw new PlaitException("The " + setting + " has already been given. Give it once.");
+            }
+        }
+    }
+}

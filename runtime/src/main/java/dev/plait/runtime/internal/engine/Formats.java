@@ -1,0 +1,99 @@
+package dev.plait.runtime.internal.engine;
+
+import dev.plait.runtime.CodecException;
+import dev.plait.runtime.KeyFormat;
+import dev.plait.runtime.PlaitException;
+import dev.plait.runtime.TypeToken;
+import dev.plait.runtime.ValueFormat;
+import dev.plait.runtime.internal.codec.Codecs;
+import dev.plait.runtime.internal.codec.KeyCodec;
+import dev.plait.runtime.internal.codec.ValueCodec;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import lombok.RequiredArgsConstructor;
+
+/** One client's codecs, in the form that collections use. */
+@RequiredArgsConstructor
+final class Formats {
+    private final Codecs codecs;
+    private final Map<Type, Keys> keys = new ConcurrentHashMap<>();
+    private final Map<Type, Values> values = new ConcurrentHashMap<>();
+
+    @SuppressWarnings("unchecked") // The codec was made for that very type.
+    <K> KeyFormat<K> keys(TypeToken<K> token) {
+        return (KeyFormat<K>) keys.computeIfAbsent(token.type(), type -> new Keys(rawClass(type), codecs.keys(type)));
+    }
+
+    @SuppressWarnings("unchecked") // The codec was made for that very type.
+    <V> ValueFormat<V> values(TypeToken<V> token) {
+        return (ValueFormat<V>) values.computeIfAbsent(token.type(), type -> new Values(codecs.values(type)));
+    }
+
+    static KeyCodec<Object> codecOf(KeyFormat<?> format) {
+        if (format instanceof Keys own) {
+            return own.codec;
+        }
+        throw new PlaitException(format.getClass().getName() + " is not Plait's own. Get one from Plait.keyFormat.");
+    }
+
+    private static Class<?> rawClass(Type type) {
+        Type raw = type instanceof ParameterizedType generic ? generic.getRawType() : type;
+        return raw instanceof Class<?> plain
+                ? MethodType.methodType(plain).wrap().returnType()
+                : Object.class;
+    }
+
+    @RequiredArgsConstructor
+    private static final class Keys implements KeyFormat<Object> {
+        private final Class<?> type;
+        private final KeyCodec<Object> codec;
+
+        @Override
+        public boolean isInstance(Object candidate) {
+            return type.isInstance(candidate);
+        }
+
+        @Override
+        public byte[] encode(Object key) {
+            return codec.encode(key);
+        }
+
+        @Override
+        public Object decode(byte[] bytes) {
+            return codec.decode(bytes);
+        }
+    }
+
+    @RequiredArgsConstructor
+    private static final class Values implements ValueFormat<Object> {
+        private final ValueCodec<Object> codec;
+        private volatile boolean seenUnknownFields;
+
+        @Override
+        public byte[] encode(Object value) {
+            return codec.encode(value);
+        }
+
+        @Override
+        public Object decode(byte[] bytes) {
+            Object value = codec.decode(bytes, field -> seenUnknownFields = true);
+            if (value == null) {
+                throw new CodecException("The stored value is null, which a collection cannot hold.");
+            }
+            return value;
+        }
+
+        @Override
+        public boolean hasSeenUnknownFields() {
+            return seenUnknownFields;
+        }
+
+        @Override
+        public byte[] rewrite(byte[] stored, Object value) {
+            return codec.carryOver(stored, codec.encode(value));
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package dev.plait.runtime.internal.engine;
+
+import dev.plait.runtime.PlaitException;
+import dev.plait.runtime.internal.object.Key;
+import dev.plait.runtime.internal.object.Op;
+import dev.plait.runtime.internal.object.Operation;
+import dev.plait.runtime.internal.proxy.Handler;
+import dev.plait.runtime.internal.proxy.SharedProxy;
+import java.lang.reflect.Array;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import lombok.RequiredArgsConstructor;
+import org.jspecify.annotations.Nullable;
+
+/** The stand-in that an asynchronous call's lambda gets. It notes the call, and nothing is sent until all is well. */
+@RequiredArgsConstructor
+final class Recorder implements Handler {
+    private static final ThreadLocal<@Nullable Recorder> CURRENT = new ThreadLocal<>();
+    private static final String RULE =
+            "The lambda of an asynchronous call must call exactly one @Mutator or @MutatorAccessor, on its parameter";
+
+    private final ObjectHandle handle;
+    private @Nullable Recorded recorded;
+    private @Nullable Object placeholder;
+
+    /** A call that is ready to send. */
+    record Recorded(Operation operation, Op.Invocation call, List<Key> keys) {}
+
+    /** A lambda that used the real object by mistake would write at once, and then be refused. */
+    static void requireNotRecording(Operation operation) {
+        if (CURRENT.get() != null) {
+            throw new PlaitException(RULE + ", and this one calls " + operation + " on another reference.");
+        }
+    }
+
+    /** Runs the lambda on a stand-in; if {@code returnsResult}, it must hand back what the stand-in gave it. */
+    Recorded record(Function<Object, @Nullable Object> lambda, boolean returnsResult) {
+        Recorder outer = CURRENT.get();
+        Object returned;
+        CURRENT.set(this);
+        try {
+            returned = lambda.apply(handle.type().newStandIn(this));
+        } finally {
+            CURRENT.set(outer);
+        }
+        if (recorded == null) {
+            throw new PlaitException(RULE + ", and this one calls none.");
+        }
+        if (returnsResult
+                && (recorded.operation().method().method().getReturnType() == void.class
+                        || !Objects.equals(returned, placeholder))) {
+            throw new PlaitException(
+                    "The lambda of callAsync must return the result of " + recorded.operation()
+                            + " as it is, since that is not known yet. Use thenApply on the future, or runAsync for no result.");
+        }
+        return recorded;
+    }
+
+    @Override
+    public @Nullable Object handle(SharedProxy proxy, int method, @Nullable Object[] arguments) {
+        Operation operation = handle.type().operation(method);
+        if (operation == null || !operation.isLogged() || recorded != null || CURRENT.get() != this) {
+            throw new PlaitException(RULE + ", and this one " + (recorded == null ? "calls " : "also calls ")
+                    + (operation == null ? "fork" : operation) + ". Use transact to combine calls.");
+        }
+        recorded = handle.record(operation, arguments);
+        Class<?> result = operation.method().method().getReturnType();
+        placeholder = result == void.class ? null : Array.get(Array.newInstance(result, 1), 0);
+        return placeholder;
+    }
+}

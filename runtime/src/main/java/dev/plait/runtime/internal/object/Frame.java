@@ -1,0 +1,107 @@
+package dev.plait.runtime.internal.object;
+
+import dev.plait.protocol.internal.entry.KeyHash;
+import dev.plait.runtime.PlaitException;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Random;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** The method of a shared object that the current thread is running, as {@code CallContext} shows it. */
+public final class Frame {
+    private static final ThreadLocal<@Nullable Frame> CURRENT = new ThreadLocal<>();
+
+    private final Operation operation;
+    private final boolean replay;
+    private final long seed;
+    /** Only for an accessor, which reads it on first use: most never do. */
+    private @Nullable Clock clock;
+
+    private Instant time;
+    private boolean timeRead;
+    private @Nullable Random random;
+
+    private Frame(Operation operation, @Nullable Clock clock, Instant time, long seed, boolean replay) {
+        this.operation = operation;
+        this.clock = clock;
+        this.time = time;
+        this.seed = seed;
+        this.replay = replay;
+    }
+
+    static Frame ofAccessor(Operation operation, Clock clock, Instant earliest) {
+        return new Frame(operation, clock, earliest, 0, false);
+    }
+
+    static Frame ofMutator(Operation operation, Instant time, long seed, boolean replay) {
+        return new Frame(operation, null, time, seed, replay);
+    }
+
+    public static @Nullable Frame current() {
+        return CURRENT.get();
+    }
+
+    /** A method that runs on the state holds that state's lock, and may be a replay, so it must stay out of Plait. */
+    public static void requireOutside() {
+        Frame frame = CURRENT.get();
+        if (frame != null) {
+            throw new PlaitException(frame.operation + " uses Plait or a shared object while it runs on its own state."
+                    + " Move that into a @TransactionalMethod.");
+        }
+    }
+
+    static Instant later(Instant a, Instant b) {
+        return a.isAfter(b) ? a : b;
+    }
+
+    @Nullable
+    Object run(Object state, @Nullable Object[] arguments) throws Throwable {
+        CURRENT.set(this);
+        try {
+            return operation.invoke(state, arguments);
+        } finally {
+            CURRENT.set(null);
+        }
+    }
+
+    public Instant now() {
+        if (clock != null) {
+            time = later(clock.instant(), time);
+            clock = null;
+        }
+        timeRead = true;
+        return time;
+    }
+
+    public Random random() {
+        if (random == null) {
+            random = operation.isLogged() ? new Seeded(seed) : ThreadLocalRandom.current();
+        }
+        return random;
+    }
+
+    public boolean isReplay() {
+        return replay;
+    }
+
+    boolean wasTimeRead() {
+        return timeRead;
+    }
+
+    /** SplitMix64 beneath the methods whose algorithms {@link Random} specifies. Part of the stored format. */
+    private static final class Seeded extends Random {
+        private long state;
+
+        Seeded(long seed) {
+            super(0);
+            state = seed;
+        }
+
+        @Override
+        protected int next(int bits) {
+            state += 0x9e3779b97f4a7c15L;
+            return (int) (KeyHash.mix(state) >>> (Long.SIZE - bits));
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package dev.plait.runtime.internal.object;
+
+import dev.plait.runtime.CallContext;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.List;
+import java.util.logging.Filter;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import lombok.extern.slf4j.Slf4j;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.MDC;
+
+/**
+ * Keeps a shared class's loggers quiet while its mutators are replayed. The class is never rewritten, so this works
+ * from the other end: it finds the loggers in the class's static fields and gives each library a filter.
+ */
+@Slf4j
+final class ReplayLogging {
+    /** In SLF4J's MDC during a replay, for back ends that need a filter in their own configuration. */
+    private static final String MDC_KEY = "plait.replay";
+
+    private static final ClassValue<ReplayLogging> PREPARED = new ClassValue<>() {
+        @Override
+        protected ReplayLogging computeValue(Class<?> type) {
+            return new ReplayLogging(type);
+        }
+    };
+
+    private boolean usesMdc;
+
+    private ReplayLogging(Class<?> type) {
+        for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
+            for (Class<?> outer = owner; outer != null; outer = outer.getEnclosingClass()) {
+                for (Field field : outer.getDeclaredFields()) {
+                    if (Modifier.isStatic(field.getModifiers())
+                            && field.getType().getSimpleName().equals("Logger")) {
+                        prepare(field);
+                    }
+                }
+            }
+        }
+    }
+
+    static ReplayLogging of(Class<?> type) {
+        return PREPARED.get(type);
+    }
+
+    void silence() {
+        if (usesMdc) {
+            MDC.put(MDC_KEY, "true");
+        }
+    }
+
+    void resume() {
+        if (usesMdc) {
+            MDC.remove(MDC_KEY);
+        }
+    }
+
+    private void prepare(Field field) {
+        try {
+            Object logger = field.trySetAccessible() ? field.get(null) : null;
+            if (logger instanceof Logger jul) {
+                filter(jul);
+            } else if (logger instanceof System.Logger system) {
+                filter(Logger.getLogger(system.getName()));
+            } else if (logger instanceof org.slf4j.Logger) {
+                usesMdc = true;
+                if (logger.getClass().getName().equals("ch.qos.logback.classic.Logger")) {
+                    filterLogback(logger);
+                }
+            }
+        } catch (ReflectiveOperationException | RuntimeException e) {
+            log.warn("Cannot silence {} during replay. Guard its use with CallContext.isReplay().", field, e);
+        }
+    }
+
+    private static synchronized void filter(Logger logger) {
+        if (!(logger.getFilter() instanceof UnlessReplay)) {
+            logger.setFilter(new UnlessReplay(logger.getFilter()));
+        }
+    }
+
+    /** Adds Logback's own MDC filter, by reflection since Plait does not depend on Logback. */
+    private static synchronized void filterLogback(Object logger) throws ReflectiveOperationException {
+        Object context = logger.getClass().getMethod("getLoggerContext").invoke(logger);
+        Class<?> type = Class.forName(
+                "ch.qos.logback.classic.turbo.MDCFilter",
+                true,
+                logger.getClass().getClassLoader());
+        for (Object present :
+                (List<?>) context.getClass().getMethod("getTurboFilterList").invoke(context)) {
+            if (MDC_KEY.equals(
+                    type.isInstance(present) ? type.getMethod("getName").invoke(present) : null)) {
+                return;
+            }
+        }
+        Object filter = type.getConstructor().newInstance();
+        type.getMethod("setName", String.class).invoke(filter, MDC_KEY);
+        type.getMethod("setMDCKey", String.class).invoke(filter, MDC_KEY);
+        type.getMethod("setValue", String.class).invoke(filter, "true");
+        type.getMethod("setOnMatch", String.class).invoke(filter, "DENY");
+        type.getMethod("start").invoke(filter);
+        context.getClass()
+                .getMethod("addTurboFilter", type.getSuperclass().getSuperclass())
+                .invoke(context, filter);
+    }
+
+    private record UnlessReplay(@Nullable Filter next) implements Filter {
+        @Override
+        public boolean isLoggable(LogRecord record) {
+            return !CallContext.isReplay() && (next == null || next.isLoggable(record));
+        }
+    }
+}

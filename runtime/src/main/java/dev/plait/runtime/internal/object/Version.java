@@ -1,0 +1,108 @@
+package dev.plait.runtime.internal.object;
+
+import java.time.Instant;
+import java.util.concurrent.locks.StampedLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An object's state at one point of its history. It is exact for every address from {@link #address} to
+ * {@link #through}, and only ever moves forward.
+ *
+ * <p>Once {@linkplain #freeze frozen}, its state never changes and needs no lock. Until then it belongs to one thread,
+ * or is changed only between {@link #lockForPlayback} and {@link #unlock}.
+ */
+public final class Version {
+    private final ObjectClass type;
+    private final StampedLock lock = new StampedLock();
+    /** Null until the object is created. */
+    @Nullable
+    Object state;
+    /** The latest time that a call has seen. */
+    Instant time = Instant.MIN;
+
+    private long address;
+    private volatile long through;
+    private boolean frozen;
+    private boolean discarded;
+
+    /** The version before the first entry. */
+    public Version(ObjectClass type) {
+        this.type = type;
+    }
+
+    public Version copy() {
+        Version copy = new Version(type);
+        copy.state = state == null ? null : type.copy(state);
+        copy.time = time;
+        copy.address = address;
+        copy.through = through;
+        return copy;
+    }
+
+    public @Nullable Object state() {
+        return state;
+    }
+
+    /** This version or, if the object does not exist in it, one that has the state supplied. */
+    public Version orElse(Supplier<Object> absent) {
+        if (state != null) {
+            return this;
+        }
+        Version assumed = copy();
+        assumed.state = absent.get();
+        return assumed;
+    }
+
+    /** The address of the last entry applied. */
+    public long address() {
+        return address;
+    }
+
+    /** The address up to which the stream is known to have no further entry. */
+    public long through() {
+        return through;
+    }
+
+    public void extendTo(long address) {
+        through = Math.max(through, address);
+    }
+
+    void applied(long address) {
+        this.address = address;
+        through = address;
+    }
+
+    /** Call it before other threads can see the version. */
+    public Version freeze() {
+        frozen = true;
+        return this;
+    }
+
+    public boolean isFrozen() {
+        return frozen;
+    }
+
+    /** Marks a state that playback left half changed. */
+    public void discard() {
+        discarded = true;
+    }
+
+    public boolean isDiscarded() {
+        return discarded;
+    }
+
+    public long lockForReading() {
+        return type.accessorsMayWrite() ? lock.writeLock() : frozen ? 0 : lock.readLock();
+    }
+
+    public long lockForPlayback() {
+        return lock.writeLock();
+    }
+
+    public void unlock(long stamp) {
+        if (stamp != 0) {
+            lock.unlock(stamp);
+        }
+    }
+}

@@ -1,0 +1,145 @@
+package dev.plait.runtime.internal.txn;
+
+import dev.plait.protocol.internal.entry.KeyHash;
+import dev.plait.runtime.ConflictException;
+import dev.plait.runtime.Plait;
+import dev.plait.runtime.PlaitException;
+import dev.plait.runtime.Transaction;
+import dev.plait.runtime.internal.client.LogAccess;
+import dev.plait.runtime.internal.object.Counters;
+import dev.plait.runtime.internal.view.Snapshots;
+import java.time.Clock;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
+import lombok.RequiredArgsConstructor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Begins one client's transactions and retries them.
+ *
+ * <p>A refused transaction backs off for a random, growing time. After a few refusals it queues at the sequencer for a
+ * turn on its keys instead and, if its keys keep changing, on its whole objects.
+ */
+@RequiredArgsConstructor
+public final class Transactions {
+    private static final ThreadLocal<@Nullable Attempt> CURRENT = new ThreadLocal<>();
+    private static final int REFUSALS_BEFORE_TURN = 3;
+    private static final int REFUSALS_BEFORE_WHOLE_TURN = 6;
+    private static final long FIRST_BACK_OFF_NANOS = 100_000;
+    private static final long MAX_BACK_OFF_NANOS = 20_000_000;
+    private static final long MIN_HOLD_NANOS = 100_000_000;
+
+    private final LogAccess log;
+    private final Snapshots snapshots;
+    private final Clock clock;
+    final Counters counters;
+
+    /** The clock of the client whose transaction this thread is in, or the system's. */
+    public static Clock clockOfThread() {
+        Attempt attempt = CURRENT.get();
+        return attempt == null ? Clock.systemUTC() : attempt.owner.clock;
+    }
+
+    /** The calling thread's transaction, if it has one. */
+    public @Nullable Attempt current() {
+        Attempt attempt = CURRENT.get();
+        if (attempt != null && attempt.owner != this) {
+            throw new PlaitException("This thread is in a transaction of another Plait client, which cannot cover this"
+                    + " one's objects. Open them all through one client, or make this call outside the transaction.");
+        }
+        return attempt;
+    }
+
+    public Transaction begin() {
+        return enterWithSnapshot(false);
+    }
+
+    public <R extends @Nullable Object, E extends Throwable> R snapshot(Plait.Body<R, E> body) throws E {
+        return runIn(enterWithSnapshot(true), body);
+    }
+
+    public <R extends @Nullable Object, E extends Throwable> R transact(Plait.Body<R, E> body) throws E {
+        if (current() != null) {
+            return runIn(enter(false), body);
+        }
+        long deadline = log.deadline();
+        List<KeyHash> claims = List.of();
+        long longestNanos = 0;
+        for (int refusals = 1; ; refusals++) {
+            Scope scope = enter(false);
+            long start = System.nanoTime();
+            try (scope) {
+                if (!claims.isEmpty()) {
+                    scope.attempt.takeTurn(claims, MIN_HOLD_NANOS + 4 * longestNanos);
+                    start = System.nanoTime();
+                }
+                return runIn(scope, body);
+            } catch (ConflictException e) {
+                long now = System.nanoTime();
+                if (!scope.attempt.wasRefusedWith(e) || now - deadline >= 0) {
+                    throw e;
+                }
+                longestNanos = Math.max(longestNanos, now - start);
+                // Others are already queueing if it had to yield, and backing off would only leave it behind them.
+                if (!claims.isEmpty()
+                        || refusals >= REFUSALS_BEFORE_TURN
+                        || e.reason() == ConflictException.Reason.YIELDED) {
+                    claims = scope.attempt.claims(refusals >= REFUSALS_BEFORE_WHOLE_TURN);
+                }
+                if (claims.isEmpty() || refusals > REFUSALS_BEFORE_WHOLE_TURN) {
+                    backOff(refusals);
+                }
+            }
+        }
+    }
+
+    public void afterCommit(Runnable work) {
+        Attempt attempt = current();
+        if (attempt == null) {
+            Scope.runAfterCommit(work);
+        } else {
+            attempt.afterCommit.add(work);
+        }
+    }
+
+    void end(Attempt attempt) {
+        CURRENT.set(null);
+        attempt.release();
+    }
+
+    private Scope enter(boolean readOnly) {
+        Attempt attempt = current();
+        if (attempt == null) {
+            attempt = new Attempt(this, log, snapshots);
+            CURRENT.set(attempt);
+        }
+        return new Scope(attempt, readOnly);
+    }
+
+    private Scope enterWithSnapshot(boolean readOnly) {
+        Scope scope = enter(readOnly);
+        try {
+            scope.attempt.snapshot();
+            return scope;
+        } catch (RuntimeException | Error e) {
+            scope.close();
+            throw e;
+        }
+    }
+
+    private static <R extends @Nullable Object, E extends Throwable> R runIn(Scope scope, Plait.Body<R, E> body)
+            throws E {
+        try (scope) {
+            R result = body.run();
+            scope.commit();
+            return result;
+        }
+    }
+
+    /** An interrupt ends the wait early, and the next attempt's first request reports it. */
+    private static void backOff(int refusals) {
+        long limit = Math.min(FIRST_BACK_OFF_NANOS << Math.min(refusals - 1, 20), MAX_BACK_OFF_NANOS);
+        LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(limit));
+    }
+}

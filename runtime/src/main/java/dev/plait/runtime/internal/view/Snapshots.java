@@ -1,0 +1,61 @@
+package dev.plait.runtime.internal.view;
+
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The snapshots of one client's open transactions, so that views keep the versions that those may ask for. */
+public final class Snapshots {
+    private final Set<Pin> pins = ConcurrentHashMap.newKeySet();
+    /** Some earlier snapshot: none that is asked for from now on can be older. */
+    private volatile long recent;
+
+    /** Announces a snapshot. Do so before asking for it, or a view could pass it unawares. */
+    public Pin pin() {
+        Pin pin = new Pin(recent);
+        pins.add(pin);
+        return pin;
+    }
+
+    boolean isEmpty() {
+        return pins.isEmpty();
+    }
+
+    long oldest() {
+        long oldest = Long.MAX_VALUE;
+        for (Pin pin : pins) {
+            oldest = Math.min(oldest, pin.address);
+        }
+        return oldest;
+    }
+
+    boolean anyWithin(long from, long toExclusive) {
+        for (Pin pin : pins) {
+            boolean exact = pin.exact;
+            long address = pin.address;
+            if (address < toExclusive && (address >= from || !exact)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** One snapshot; until it is known, a lower bound. */
+    public final class Pin {
+        private volatile long address;
+        private volatile boolean exact;
+
+        private Pin(long atLeast) {
+            address = atLeast;
+        }
+
+        public void settle(long snapshot) {
+            address = snapshot;
+            exact = true;
+            recent = snapshot;
+        }
+
+        public void release() {
+            pins.remove(this);
+        }
+    }
+}
