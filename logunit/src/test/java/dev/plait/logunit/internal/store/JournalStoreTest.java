@@ -14,11 +14,14 @@ import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.StreamEntry;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
+import dev.plait.protocol.internal.seam.SimulatedLoop;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -148,6 +151,39 @@ class JournalStoreTest {
         rig = new Rig(disk, TINY);
         assertThat(rig.bounds("gone")).isEqualTo(new StreamBounds(tail, tail));
         assertThat(rig.entries("kept")).hasSize(20);
+    }
+
+    @Test
+    void segmentIsNotWrittenAgainUnderAReadThatIsStillQueued() {
+        SimulatedLoop loop = new SimulatedLoop();
+        Executor slowReader = task -> loop.schedule(Duration.ofSeconds(20).toNanos(), task);
+        Rig rig = new Rig(disk, TINY, loop, new StoreThreads(loop, slowReader, loop));
+        rig.write(data("s", "wanted"));
+        Rig.Answer<StreamPage> answer = new Rig.Answer<>();
+        rig.store.read(StreamRange.forward("s", 0, 1), answer);
+        for (int i = 0; i < 30; i++) {
+            rig.write(Part.trim("s", rig.write(Part.data("s", new byte[1000]))));
+            loop.settle();
+        }
+        assertThat(answer.answers).isZero();
+        rig.await(() -> answer.answers > 0);
+        assertThat(answer.failure).isNull();
+        assertThat(answer.result.entries().get(0).payload()).asString(UTF_8).isEqualTo("wanted");
+    }
+
+    @Test
+    void boundsThatFillSegmentsAreNotCarriedRoundForEver() {
+        Rig rig = new Rig(disk, TINY);
+        for (int i = 0; i < 200; i++) {
+            String name = "n".repeat(200) + i;
+            rig.write(Part.trim(name, rig.write(Part.data(name, new byte[500]))));
+        }
+        rig.loop.advance(Duration.ofSeconds(30));
+        long syncs = disk.syncs();
+        rig.loop.advance(Duration.ofSeconds(30));
+        assertThat(disk.syncs()).isEqualTo(syncs);
+        assertThat(rig.read(1).trimmedThrough).isOne();
+        assertThat(rig.bounds("n".repeat(200) + 0)).isEqualTo(new StreamBounds(1, 1));
     }
 
     @Test
