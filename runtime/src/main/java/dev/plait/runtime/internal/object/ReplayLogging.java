@@ -1,9 +1,14 @@
 package dev.plait.runtime.internal.object;
 
 import dev.plait.runtime.CallContext;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.logging.Filter;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
@@ -65,10 +70,13 @@ final class ReplayLogging {
                 filter(jul);
             } else if (logger instanceof System.Logger system) {
                 filter(Logger.getLogger(system.getName()));
-            } else if (logger instanceof org.slf4j.Logger) {
+            } else if (logger instanceof org.slf4j.Logger facade) {
                 usesMdc = true;
-                if (logger.getClass().getName().equals("ch.qos.logback.classic.Logger")) {
-                    filterLogback(logger);
+                switch (logger.getClass().getName()) {
+                    case "ch.qos.logback.classic.Logger" -> filterLogback(logger);
+                    case "org.slf4j.simple.SimpleLogger" -> filterSimple(logger);
+                    case "org.slf4j.jul.JDK14LoggerAdapter" -> filter(Logger.getLogger(facade.getName()));
+                    default -> log.debug("Filter on the MDC key {} to silence {} during replay.", MDC_KEY, field);
                 }
             }
         } catch (ReflectiveOperationException | RuntimeException e) {
@@ -105,6 +113,55 @@ final class ReplayLogging {
         context.getClass()
                 .getMethod("addTurboFilter", type.getSuperclass().getSuperclass())
                 .invoke(context, filter);
+    }
+
+    /** SLF4J's simple back end has no filters, so its output is given a stream that forwards all but replays. */
+    private static synchronized void filterSimple(Object logger) throws ReflectiveOperationException {
+        Object settings =
+                opened(logger.getClass().getDeclaredField("CONFIG_PARAMS")).get(null);
+        Field output = opened(settings.getClass().getDeclaredField("outputChoice"));
+        Object original = output.get(settings);
+        Method target = opened(original.getClass().getDeclaredMethod("getTargetPrintStream"));
+        if (!(target.invoke(original) instanceof QuietStream)) {
+            PrintStream quiet = new QuietStream(() -> (PrintStream) target.invoke(original));
+            output.set(
+                    settings,
+                    opened(original.getClass().getDeclaredConstructor(PrintStream.class))
+                            .newInstance(quiet));
+        }
+    }
+
+    private static <T extends AccessibleObject> T opened(T member) {
+        member.setAccessible(true);
+        return member;
+    }
+
+    /** That back end prints whole lines, stack traces too. Its target is looked up each time, as it may be replaced. */
+    private static final class QuietStream extends PrintStream {
+        private final Callable<PrintStream> target;
+
+        QuietStream(Callable<PrintStream> target) {
+            super(OutputStream.nullOutputStream());
+            this.target = target;
+        }
+
+        @Override
+        public void println(@Nullable Object line) {
+            println(String.valueOf(line));
+        }
+
+        @Override
+        public void println(@Nullable String line) {
+            try {
+                if (!CallContext.isReplay()) {
+                    PrintStream out = target.call();
+                    out.println(line);
+                    out.flush();
+                }
+            } catch (Exception e) {
+                setError();
+            }
+        }
     }
 
     private record UnlessReplay(@Nullable Filter next) implements Filter {
