@@ -43,5 +43,11 @@
       <artifactId>archunit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava-testlib</artifactId>
+      <version>33.8.0-jre</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,143 @@
+package dev.plait.integration.objects;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import com.google.common.collect.testing.ConcurrentMapTestSuiteBuilder;
+import com.google.common.collect.testing.TestStringMapGenerator;
+import com.google.common.collect.testing.features.CollectionFeature;
+import com.google.common.collect.testing.features.CollectionSize;
+import com.google.common.collect.testing.features.MapFeature;
+import dev.plait.objects.SharedMap;
+import dev.plait.runtime.ConflictException;
+import dev.plait.runtime.Transaction;
+import dev.plait.runtime.TypeToken;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import junit.framework.TestCase;
+import junit.framework.TestSuite;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+
+class SharedMapTest extends WithStore {
+    private final SharedMap<String, Integer> map = SharedMap.open(plait, "m", String.class, Integer.class);
+
+    record Point(int x, int y) {}
+
+    @TestFactory
+    Stream<DynamicTest> honoursTheConcurrentMapContract() {
+        AtomicInteger maps = new AtomicInteger();
+        TestSuite suite = ConcurrentMapTestSuiteBuilder.using(new TestStringMapGenerator() {
+                    @Override
+                    protected Map<String, String> create(Map.Entry<String, String>[] entries) {
+                        Map<String, String> fresh =
+                                SharedMap.open(plait, "m" + maps.incrementAndGet(), String.class, String.class);
+                        Stream.of(entries).forEach(entry -> fresh.put(entry.getKey(), entry.getValue()));
+                        return fresh;
+                    }
+
+                    @Override
+                    public Iterable<Map.Entry<String, String>> order(List<Map.Entry<String, String>> entries) {
+                        return entries.stream()
+                                .sorted(Map.Entry.comparingByKey())
+                                .toList();
+                    }
+                })
+                .named("SharedMap")
+                .withFeatures(
+                        MapFeature.GENERAL_PURPOSE,
+                        CollectionFeature.SUPPORTS_ITERATOR_REMOVE,
+                        CollectionFeature.KNOWN_ORDER,
+                        CollectionSize.ANY)
+                .createTestSuite();
+        return casesOf(suite).map(test -> DynamicTest.dynamicTest(test.toString(), test::runBare));
+    }
+
+    private static Stream<TestCase> casesOf(junit.framework.Test test) {
+        return test instanceof TestSuite suite
+                ? Collections.list(suite.tests()).stream().flatMap(SharedMapTest::casesOf)
+                : Stream.of((TestCase) test);
+    }
+
+    @Test
+    void setAndDeleteReadNothing() {
+        map.set("a", 1);
+        map.setAsync("b", 2).join();
+        map.delete("a");
+        assertThat(plait.statistics().entriesPlayed()).isZero();
+        assertThat(map).isEqualTo(Map.of("b", 2));
+    }
+
+    @Test
+    void conflictsArePerKeyAndNameTheKey() {
+        try (Transaction transaction = plait.begin()) {
+            map.put("a", 1);
+            Fixtures.elsewhere(() -> map.put("b", 2));
+            transaction.commit();
+        }
+        try (Transaction transaction = plait.begin()) {
+            map.put("a", 3);
+            Fixtures.elsewhere(() -> map.set("a", 4));
+            assertThat(catchThrowableOfType(ConflictException.class, transaction::commit)
+                            .key())
+                    .isEqualTo("a");
+        }
+        assertThat(map).isEqualTo(Map.of("a", 4, "b", 2));
+    }
+
+    @Test
+    void mergeIsAtomicOnAHotKey() throws Exception {
+        Fixtures.inParallel(16, thread -> IntStream.range(0, 50).forEach(i -> map.merge("hot", 1, Integer::sum)));
+        assertThat(map.get("hot")).isEqualTo(800);
+    }
+
+    @Test
+    void bulkWritesAreAllOrNothing() {
+        map.putAll(Map.of("a", 1, "b", 2));
+        Map<String, Integer> withNull = new TreeMap<>(Map.of("a", 9));
+        withNull.put("z", null);
+        assertThatThrownBy(() -> map.putAll(withNull)).isInstanceOf(NullPointerException.class);
+        assertThatThrownBy(() -> map.replaceAll((key, value) -> 10 / (2 - value)))
+                .isInstanceOf(ArithmeticException.class);
+        assertThat(map).isEqualTo(Map.of("a", 1, "b", 2));
+    }
+
+    @Test
+    void iteratorStandsOnOneSnapshot() {
+        map.putAll(Map.of("a", 1, "b", 2));
+        Iterator<Integer> values = map.values().iterator();
+        map.clear();
+        map.set("c", 3);
+        assertThat(values).toIterable().containsExactly(1, 2);
+    }
+
+    @Test
+    void valuesAreComparedByEqualsWhereTheirBytesDiffer() {
+        SharedMap<Point, Set<String>> sets = SharedMap.open(plait, "s", Point.class, new TypeToken<Set<String>>() {});
+        sets.set(new Point(1, 2), new LinkedHashSet<>(List.of("a", "b")));
+        assertThat(sets.remove(new Point(1, 2), new LinkedHashSet<>(List.of("b", "a"))))
+                .isTrue();
+        assertThat(sets).isEmpty();
+    }
+
+    @Test
+    void arraysAreComparedByContentAndNeverShared() {
+        SharedMap<String, byte[]> blobs = SharedMap.open(plait, "b", String.class, byte[].class);
+        byte[] value = {1};
+        blobs.set("k", value);
+        value[0] = 2;
+        blobs.get("k")[0] = 3;
+        blobs.values().iterator().next()[0] = 4;
+        assertThat(blobs.replace("k", new byte[] {1}, new byte[] {5})).isTrue();
+    }
+}
