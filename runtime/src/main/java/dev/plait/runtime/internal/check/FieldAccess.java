@@ -24,7 +24,7 @@ final class FieldAccess {
             return Set.of();
         }
         touch(site, field, holders, Sort.READS_FIELD);
-        return site.walk().heap.field(holders, field);
+        return isHandle(field) ? Set.of() : site.walk().heap.field(holders, field);
     }
 
     static void write(Site site, FieldInsnNode access, Set<Ref> holders, Set<Ref> value) {
