@@ -128,7 +128,9 @@ public final class ClassInspector {
                     name + " is not private, and the view cannot intercept a field. Make it private and add a getter.");
         }
         try {
-            if (Modifier.isTransient(field.getModifiers()) || codecs.hasCustomCodec(raw)) {
+            if (Modifier.isTransient(field.getModifiers())
+                    || Handles.isLogger(field.getType())
+                    || codecs.hasCustomCodec(raw)) {
                 return true;
             } else if (Handles.isPlaitApi(field.getType())) {
                 problems.add(name

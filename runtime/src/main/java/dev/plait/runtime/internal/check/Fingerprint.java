@@ -4,6 +4,7 @@ import dev.plait.runtime.internal.codec.Types;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -142,6 +143,11 @@ final class Fingerprint {
     private void call(boolean exact, String ownerName, String name, String descriptor) {
         Class<?> owner = files.load(ownerName);
         Set<Code> targets = owner == null ? Set.of() : files.candidates(owner, name, descriptor);
+        if (owner != null && owner.isAnonymousClass() && name.equals("<init>")) {
+            // Like a lambda, it counts by its methods; its constructor is the compiler's.
+            targets = new LinkedHashSet<>(files.methods(owner));
+            targets.removeIf(code -> code.node.name.startsWith("<") || (code.node.access & Opcodes.ACC_SYNTHETIC) != 0);
+        }
         if (owner != null && !exact && owner.isAssignableFrom(shared) && files.isOwn(owner)) {
             Code override = files.resolve(shared, name, descriptor);
             targets = override == null ? targets : Set.of(override);
@@ -155,7 +161,8 @@ final class Fingerprint {
             add(exact ? className(ownerName) : "");
             add(name);
             for (org.objectweb.asm.Type parameter : org.objectweb.asm.Type.getArgumentTypes(descriptor)) {
-                add(className(parameter.getInternalName()));
+                boolean primitive = parameter.getSort() < org.objectweb.asm.Type.ARRAY;
+                add(primitive ? parameter.getDescriptor() : className(parameter.getInternalName()));
             }
         }
     }
@@ -221,7 +228,7 @@ final class Fingerprint {
     }
 
     private static String className(String internalName) {
-        return internalName.startsWith("java/") || internalName.length() == 1 ? internalName : "";
+        return internalName.startsWith("java/") ? internalName : "";
     }
 
     private void add(String text) {

@@ -161,14 +161,14 @@ final class Walk {
         return Set.of(Ref.local(result));
     }
 
-    /** An annotated class may also serve as plain data, but only an instance that the code was seen to make is that. */
+    /** An annotated class also serves as plain data: where the code makes the instance, or keeps it in a collection. */
     private boolean reachesOtherObject(Call call, Class<?> owner) {
         boolean api = Handles.isPlaitApi(owner) && !owner.isAssignableFrom(analysis.shared);
         if (call.isStatic() || call.isConstructor()) {
             return api && (call.name().equals("open") || call.name().equals("connect"));
         }
         for (Ref ref : call.receiver()) {
-            if (ref.thing.type != null) {
+            if (ref.thing.type != null || (ref.owner == Ref.Owner.STATE && ref.withinEntry)) {
                 return false;
             }
         }

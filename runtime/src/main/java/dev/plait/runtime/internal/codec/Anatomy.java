@@ -145,8 +145,9 @@ final class Anatomy {
         }
     }
 
+    /** Whether the field is left out of the stored form, as a logger is without being marked. */
     static boolean isTransient(Field field) {
-        return Modifier.isTransient(field.getModifiers());
+        return Modifier.isTransient(field.getModifiers()) || Handles.isLogger(field.getType());
     }
 
     static @Nullable Object get(Field field, Object owner) {

@@ -2,6 +2,10 @@ package dev.plait.runtime.internal.codec;
 
 import dev.plait.runtime.Codec;
 import dev.plait.runtime.StoredWith;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -31,17 +35,24 @@ final class CustomCodecs {
         return (Codec<Object>) codec;
     }
 
-    /** The class itself or its nearest supertype that has a codec. */
+    /** The class itself or its nearest supertype that has a codec; that of a concrete parent would drop what it adds. */
     @Nullable
-    Class<?> covering(@Nullable Class<?> type) {
-        if (type == null || of(type) != null) {
-            return type;
+    Class<?> covering(Class<?> type) {
+        return of(type) != null ? type : coveringParent(type);
+    }
+
+    private @Nullable Class<?> coveringParent(Class<?> type) {
+        List<Class<?>> parents = new ArrayList<>(Arrays.asList(type.getInterfaces()));
+        if (type.getSuperclass() != null) {
+            parents.add(0, type.getSuperclass());
         }
-        Class<?> found = covering(type.getSuperclass());
-        Class<?>[] interfaces = type.getInterfaces();
-        for (int i = 0; found == null && i < interfaces.length; i++) {
-            found = covering(interfaces[i]);
+        for (Class<?> parent : parents) {
+            Class<?> found =
+                    Modifier.isAbstract(parent.getModifiers()) && of(parent) != null ? parent : coveringParent(parent);
+            if (found != null) {
+                return found;
+            }
         }
-        return found;
+        return null;
     }
 }

@@ -4,6 +4,7 @@ import dev.plait.runtime.Accessor;
 import dev.plait.runtime.Mutator;
 import dev.plait.runtime.MutatorAccessor;
 import dev.plait.runtime.TransactionalMethod;
+import dev.plait.runtime.internal.proxy.SharedProxy;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
@@ -54,6 +55,12 @@ public final class Handles {
                 return true;
             }
         }
-        return isPlaitApi(type) || org.slf4j.Logger.class.isAssignableFrom(type);
+        return isPlaitApi(type) || SharedProxy.class.isAssignableFrom(type) || isLogger(type);
+    }
+
+    public static boolean isLogger(Class<?> type) {
+        return org.slf4j.Logger.class.isAssignableFrom(type)
+                || System.Logger.class.isAssignableFrom(type)
+                || type.getName().equals("java.util.logging.Logger");
     }
 }

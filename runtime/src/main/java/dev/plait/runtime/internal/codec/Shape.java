@@ -1,6 +1,7 @@
 package dev.plait.runtime.internal.codec;
 
 import dev.plait.runtime.internal.codec.Tree.Shared;
+import dev.plait.runtime.internal.proxy.SharedProxy;
 import java.lang.reflect.Type;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +46,12 @@ abstract class Shape {
     }
 
     final Fault subclass(Object value) {
-        return new Fault("the value is a " + Types.name(value.getClass()) + ", and storing it as a " + Types.name(type)
+        if (value instanceof SharedProxy) {
+            return new Fault(
+                    "the value is a view of another shared object. Store that object's name, or use a @TransactionalMethod.");
+        }
+        return new Fault("the value is a " + Types.name(value.getClass()) + ", and storing it as the declared "
+                + Types.name(type)
                 + " would lose what the subclass adds. Make " + boxed.getSimpleName()
                 + " a sealed type, declare the subclass, or register a Codec.");
     }

@@ -149,6 +149,9 @@ final class ShapeBuilder {
             try {
                 if (!Anatomy.isTransient(field)) {
                     shape.add(field, shape(Types.resolve(field.getGenericType(), type)));
+                } else if (Handles.isLogger(field.getType()) && !anatomy.hasEmptyConstructor()) {
+                    throw new Fault(
+                            "with no empty constructor to set it, this logger would be null once read. Make it static.");
                 }
             } catch (Fault fault) {
                 throw fault.within("." + field.getName());

@@ -1,24 +1,25 @@
 package dev.plait.runtime.internal.check;
 
-import java.util.Arrays;
-import dev.plait.runtime.internal.codec.Codecs;
-import java.util.stream.Collectors;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.lang.reflect.Type;
-import dev.plait.runtime.TypeToken;
-import java.util.UUID;
-import dev.plait.runtime.UnsuitableClassException;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.plait.runtime.TypeToken;
+import dev.plait.runtime.UnsuitableClassException;
 import dev.plait.runtime.internal.check.Mistakes.Refused;
 import dev.plait.runtime.internal.check.SharedMethod.Kind;
+import dev.plait.runtime.internal.codec.Codecs;
+import java.lang.reflect.Type;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ClassInspectorTest {
     private static SharedClass inspect(Type type) {
@@ -30,27 +31,41 @@ class ClassInspectorTest {
     }
 
     static Stream<Class<?>> mistakes() {
-        return Arrays.stream(Mistakes.class.getDeclaredClasses()).filter(type -> type.isAnnotationPresent(Refused.class));
+        return Arrays.stream(Mistakes.class.getDeclaredClasses())
+                .filter(type -> type.isAnnotationPresent(Refused.class));
     }
 
     @ParameterizedTest
     @MethodSource("mistakes")
     void everyMistakeIsNamedAndNothingElse(Class<?> type) {
-        List<String> problems = catchThrowableOfType(UnsuitableClassException.class, () -> inspect(type)).problems();
-        List<Pattern> expected = Arrays.stream(type.getAnnotation(Refused.class).value()).map(Pattern::compile).toList();
+        List<String> problems = catchThrowableOfType(UnsuitableClassException.class, () -> inspect(type))
+                .problems();
+        List<Pattern> expected = Arrays.stream(type.getAnnotation(Refused.class).value())
+                .map(Pattern::compile)
+                .toList();
         assertThat(expected.stream().filter(pattern -> problems.stream().noneMatch(pattern.asPredicate())))
                 .as("missed, among %s", problems)
                 .isEmpty();
-        assertThat(problems.stream().filter(problem -> expected.stream().noneMatch(pattern -> pattern.matcher(problem).find())))
+        assertThat(problems.stream()
+                        .filter(problem -> expected.stream()
+                                .noneMatch(pattern -> pattern.matcher(problem).find())))
                 .as("false alarms")
                 .isEmpty();
     }
 
     @ParameterizedTest
-    @ValueSource(classes = {
-        Naturals.Account.class, Naturals.User.class, Naturals.Shop.class, Naturals.Keyed.class, Naturals.Bank.class,
-        Naturals.Tree.class, Naturals.Cache.class, Naturals.Names.class
-    })
+    @ValueSource(
+            classes = {
+                Naturals.Account.class,
+                Naturals.User.class,
+                Naturals.Shop.class,
+                Naturals.Keyed.class,
+                Naturals.Bank.class,
+                Naturals.Ledger.class,
+                Naturals.Tree.class,
+                Naturals.Cache.class,
+                Naturals.Names.class
+            })
     void naturalCodePasses(Class<?> type) {
         assertThat(inspect(type).methods()).isNotEmpty();
     }
@@ -67,7 +82,9 @@ class ClassInspectorTest {
     @Test
     void overridesInheritAnnotationsAndResolveGenerics() {
         Map<String, SharedMethod> methods = methods(Naturals.Names.class);
-        assertThat(methods).containsOnlyKeys("accept(String)", "accept(int)", "acceptLine(_)", "all()", "addAll(String[])", "describe()");
+        assertThat(methods)
+                .containsOnlyKeys(
+                        "accept(String)", "accept(int)", "acceptLine(_)", "all()", "addAll(String[])", "describe()");
         SharedMethod accept = methods.get("accept(String)");
         assertThat(accept.method().getDeclaringClass()).isEqualTo(Naturals.Names.class);
         assertThat(accept.method().isBridge()).isFalse();
@@ -92,7 +109,9 @@ class ClassInspectorTest {
 
     @Test
     void typeTokenGivesTheParameterTypes() {
-        assertThat(methods(new TypeToken<Box<List<UUID>>>() {}.type()).get("set(List)").parameterTypes())
+        assertThat(methods(new TypeToken<Box<List<UUID>>>() {}.type())
+                        .get("set(List)")
+                        .parameterTypes())
                 .containsExactly(new TypeToken<List<UUID>>() {}.type());
     }
 }

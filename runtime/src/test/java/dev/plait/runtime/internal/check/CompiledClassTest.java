@@ -1,32 +1,33 @@
 package dev.plait.runtime.internal.check;
 
-import java.nio.ByteBuffer;
-import org.objectweb.asm.tree.ClassNode;
-import org.objectweb.asm.ClassReader;
-import dev.plait.runtime.internal.codec.Codecs;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import java.util.Map;
-import org.objectweb.asm.tree.MethodInsnNode;
-import org.objectweb.asm.tree.MethodNode;
-import org.objectweb.asm.Opcodes;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.UncheckedIOException;
-import org.objectweb.asm.tree.VarInsnNode;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.plait.runtime.internal.codec.Codecs;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.InsnList;
 import org.objectweb.asm.tree.InsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.VarInsnNode;
 
 /** What depends on how a class was compiled and loaded. */
 class CompiledClassTest {
@@ -47,23 +48,26 @@ class CompiledClassTest {
         Path out = Files.createTempDirectory(directory, "classes");
         Path file = Files.writeString(out.resolve("A.java"), IMPORTS + source);
         String classPath = System.getProperty("java.class.path");
-        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, "-proc:none", "-cp", classPath, file.toString())).isZero();
+        assertThat(ToolProvider.getSystemJavaCompiler()
+                        .run(null, null, null, "-proc:none", "-cp", classPath, file.toString()))
+                .isZero();
         return out;
     }
 
     /** Inspects a class whose loader gives out changed bytes, or none. */
     private static SharedClass inspect(Path classes, String name, UnaryOperator<byte[]> served) throws Exception {
-        try (URLClassLoader loader = new URLClassLoader(new URL[] {classes.toUri().toURL()}, CompiledClassTest.class.getClassLoader()) {
-            @Override
-            public InputStream getResourceAsStream(String resource) {
-                try {
-                    byte[] bytes = served.apply(Files.readAllBytes(classes.resolve(resource)));
-                    return bytes == null ? null : new java.io.ByteArrayInputStream(bytes);
-                } catch (IOException e) {
-                    throw new UncheckedIOException(e);
-                }
-            }
-        }) {
+        try (URLClassLoader loader =
+                new URLClassLoader(new URL[] {classes.toUri().toURL()}, CompiledClassTest.class.getClassLoader()) {
+                    @Override
+                    public InputStream getResourceAsStream(String resource) {
+                        try {
+                            byte[] bytes = served.apply(Files.readAllBytes(classes.resolve(resource)));
+                            return bytes == null ? null : new java.io.ByteArrayInputStream(bytes);
+                        } catch (IOException e) {
+                            throw new UncheckedIOException(e);
+                        }
+                    }
+                }) {
             return ClassInspector.inspect(loader.loadClass(name), new Codecs(Map.of()));
         }
     }
@@ -71,7 +75,9 @@ class CompiledClassTest {
     private static long fingerprint(Path classes, String type, String method) throws Exception {
         return inspect(classes, type, bytes -> bytes).methods().stream()
                 .filter(shared -> shared.method().getName().equals(method))
-                .findFirst().orElseThrow().fingerprint();
+                .findFirst()
+                .orElseThrow()
+                .fingerprint();
     }
 
     @Test
@@ -93,7 +99,10 @@ class CompiledClassTest {
                   @Accessor public Object first(Thread.State state) {
                     switch (state) { case WAITING: case BLOCKED: return 1; default: return Optional.of("x").map(x -> x + 1); }
                   }
-                """).replace("void add", "void append").replace("grow", "enlarge").replace("total", "sum")
+                """)
+                .replace("void add", "void append")
+                .replace("grow", "enlarge")
+                .replace("total", "sum")
                 .replace("private int sum", "@StoredAs(\"total\") private int sum");
         List<String> changed = List.of(
                 original.replace("class A", "class C0").replace("+= 2", "+= 3"),
@@ -111,9 +120,24 @@ class CompiledClassTest {
     }
 
     @Test
+    void fingerprintReachesIntoAnonymousClasses() throws Exception {
+        String source =
+                "class A { private int n; @Mutator void set() { List.of(1).forEach(new java.util.function.Consumer<>() { public void accept(Integer x) { n = x + 1; } }); } }";
+        Path classes = compile(source
+                + source.replace("class A", "class B")
+                + source.replace("class A", "class C").replace("x + 1", "x + 2"));
+        assertThat(fingerprint(classes, "A", "set"))
+                .isEqualTo(fingerprint(classes, "B", "set"))
+                .isNotEqualTo(fingerprint(classes, "C", "set"));
+    }
+
+    @Test
     void classFileOfAFutureVersionIsStillChecked() throws Exception {
         Path classes = compile(CLOCK);
-        assertThatThrownBy(() -> inspect(classes, "A", bytes -> ByteBuffer.wrap(bytes).putShort(6, (short) 120).array()))
+        assertThatThrownBy(() -> inspect(
+                        classes,
+                        "A",
+                        bytes -> ByteBuffer.wrap(bytes).putShort(6, (short) 120).array()))
                 .hasMessage("""
                         A cannot be shared:
                           - A.touch(A.java:6) reads the clock through System.nanoTime, which differs on every replay. \
@@ -122,19 +146,25 @@ class CompiledClassTest {
 
     @Test
     void withoutBytecodeOnlyDeclarationsAreChecked() throws Exception {
-        Path classes = compile(CLOCK + CLOCK.replace("class A", "class B").replace("public long", "@Accessor public long"));
-        assertThatThrownBy(() -> inspect(classes, "A", bytes -> null)).hasMessageContaining("A.getTime has no annotation");
-        assertThat(inspect(classes, "B", bytes -> null).methods()).hasSize(2).allMatch(method -> method.fingerprint() == 0);
+        Path classes =
+                compile(CLOCK + CLOCK.replace("class A", "class B").replace("public long", "@Accessor public long"));
+        assertThatThrownBy(() -> inspect(classes, "A", bytes -> null))
+                .hasMessageContaining("A.getTime has no annotation");
+        assertThat(inspect(classes, "B", bytes -> null).methods())
+                .hasSize(2)
+                .allMatch(method -> method.fingerprint() == 0);
     }
 
     @Test
     void coverageProbesChangeNothing() throws Exception {
-        Path classes = compile("class A { private int n; public int getN() { return n; } public void setN(int n) { this.n = n; } }");
+        Path classes = compile(
+                "class A { private int n; public int getN() { return n; } public void setN(int n) { this.n = n; } }");
         assertThat(inspect(classes, "A", CompiledClassTest::withProbes).methods())
                 .extracting(SharedMethod::kind, SharedMethod::fingerprint)
                 .containsExactly(
                         org.assertj.core.groups.Tuple.tuple(SharedMethod.Kind.ACCESSOR, 0L),
-                        org.assertj.core.groups.Tuple.tuple(SharedMethod.Kind.MUTATOR, fingerprint(classes, "A", "setN")));
+                        org.assertj.core.groups.Tuple.tuple(
+                                SharedMethod.Kind.MUTATOR, fingerprint(classes, "A", "setN")));
     }
 
     /** Adds probes in JaCoCo's form: the array goes into a variable, and one entry is set before the return. */
@@ -174,7 +204,8 @@ class CompiledClassTest {
                 """ + CLOCK);
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         Process process = new ProcessBuilder(java, "-cp", System.getProperty("java.class.path"), source.toString())
-                .redirectErrorStream(true).start();
+                .redirectErrorStream(true)
+                .start();
         try {
             assertThat(new String(process.getInputStream().readAllBytes(), UTF_8))
                     .startsWith("ACCESSOR")

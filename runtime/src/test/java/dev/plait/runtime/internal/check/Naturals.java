@@ -1,62 +1,87 @@
 package dev.plait.runtime.internal.check;
 
 import dev.plait.runtime.Accessor;
+import dev.plait.runtime.ConflictKey;
+import dev.plait.runtime.Mutator;
+import dev.plait.runtime.MutatorAccessor;
+import dev.plait.runtime.TransactionalMethod;
+import dev.plait.runtime.Unchecked;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.time.Clock;
 import java.util.Collections;
-import java.util.stream.Collectors;
 import java.util.Comparator;
-import dev.plait.runtime.ConflictKey;
-import lombok.Data;
 import java.util.EnumMap;
 import java.util.HashMap;
-import java.time.Instant;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.time.LocalDate;
 import java.util.Map;
-import dev.plait.runtime.Mutator;
-import dev.plait.runtime.MutatorAccessor;
 import java.util.NavigableMap;
-import lombok.NonNull;
 import java.util.Objects;
-import java.util.regex.Pattern;
-import java.util.function.Predicate;
 import java.util.Random;
 import java.util.Set;
-import lombok.extern.slf4j.Slf4j;
-import dev.plait.runtime.TransactionalMethod;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import dev.plait.runtime.Unchecked;
-import java.time.ZoneOffset;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import lombok.Data;
+import lombok.NonNull;
+import lombok.extern.slf4j.Slf4j;
+
 /** Classes as people write them. All must pass. */
 @SuppressWarnings("all")
 final class Naturals {
     static class Account {
         private long balance;
-        @Accessor public long balance() { return balance; }
-        @Mutator public void deposit(long amount) { balance += amount; }
-        @MutatorAccessor public boolean withdraw(long amount) {
-            if (amount < 0) { throw new IllegalArgumentException("negative: " + amount); }
-            if (balance < amount) { return false; }
+
+        @Accessor
+        public long balance() {
+            return balance;
+        }
+
+        @Mutator
+        public void deposit(long amount) {
+            balance += amount;
+        }
+
+        @MutatorAccessor
+        public boolean withdraw(long amount) {
+            if (amount < 0) {
+                throw new IllegalArgumentException("negative: " + amount);
+            }
+            if (balance < amount) {
+                return false;
+            }
             balance -= amount;
             return true;
         }
-        @TransactionalMethod public void transfer(Account to, long amount) { if (withdraw(amount)) { to.deposit(amount); } }
+
+        @TransactionalMethod
+        public void transfer(Account to, long amount) {
+            if (withdraw(amount)) {
+                to.deposit(amount);
+            }
+        }
     }
 
     @Data
     @Slf4j
     static class User {
-        @NonNull private String name = "";
+        @NonNull
+        private String name = "";
+
         private boolean active;
         private double score;
         private List<String> tags = new ArrayList<>();
-        @Mutator public void rename(@NonNull String next) {
+
+        @Mutator
+        public void rename(@NonNull String next) {
             log.info("{} becomes {}", name, next);
             java.util.logging.Logger.getLogger("user").fine(() -> "at " + name);
             System.getLogger("user").log(System.Logger.Level.DEBUG, name);
@@ -64,11 +89,17 @@ final class Naturals {
         }
     }
 
-    enum Status { NEW, PAID, SHIPPED }
+    enum Status {
+        NEW,
+        PAID,
+        SHIPPED
+    }
 
     record Line(String sku, int count) {
         Line {
-            if (count < 0) { throw new IllegalArgumentException(); }
+            if (count < 0) {
+                throw new IllegalArgumentException();
+            }
         }
     }
 
@@ -76,6 +107,7 @@ final class Naturals {
     static class Order {
         private Status status = Status.NEW;
         private List<Line> lines = new ArrayList<>();
+
         Order copy() {
             Order copy = new Order();
             copy.status = status;
@@ -90,18 +122,22 @@ final class Naturals {
         private static final Pattern SKU = Pattern.compile("\\w+");
         private static final Comparator<Line> BY_COUNT = Comparator.comparingInt(Line::count);
 
-        static { PRICES.put("a", 1); }
+        static {
+            PRICES.put("a", 1);
+        }
 
         private final Map<Long, Order> orders = new LinkedHashMap<>();
         private final Map<String, Integer> stock = new HashMap<>();
-        private final NavigableMap<String, List<Line>> bySku = new TreeMap<>(Comparator.comparing(String::length).thenComparing(Comparator.naturalOrder()));
+        private final NavigableMap<String, List<Line>> bySku =
+                new TreeMap<>(Comparator.comparing(String::length).thenComparing(Comparator.naturalOrder()));
         private final HashMap<String, String> linked = new LinkedHashMap<>();
         private final List<String> history = new ArrayList<>();
         private Set<String> flags = Set.of();
         private transient String summary;
         private int revenue;
 
-        @Mutator void place(long id, List<Line> lines) {
+        @Mutator
+        void place(long id, List<Line> lines) {
             assert id > 0 : "id " + id;
             Order order = new Order();
             for (Line line : Objects.requireNonNull(lines)) {
@@ -115,22 +151,36 @@ final class Naturals {
             orders.put(id, order);
             summary = null;
         }
-        @Mutator void advance(long id) {
+
+        @Mutator
+        void advance(long id) {
             Order order = orders.get(id);
             try {
-                order.setStatus(switch (order.getStatus()) { case NEW -> Status.PAID; case PAID, SHIPPED -> Status.SHIPPED; });
+                order.setStatus(
+                        switch (order.getStatus()) {
+                            case NEW -> Status.PAID;
+                            case PAID, SHIPPED -> Status.SHIPPED;
+                        });
             } finally {
-                synchronized (this) { history.add(String.format("%d: %s", id, order)); }
+                synchronized (this) {
+                    history.add(String.format("%d: %s", id, order));
+                }
             }
         }
-        @Mutator void handled(String text) {
+
+        @Mutator
+        void handled(String text) {
             try (java.io.StringReader reader = new java.io.StringReader(text)) {
-                if (text.isEmpty()) { throw new IllegalStateException(); }
+                if (text.isEmpty()) {
+                    throw new IllegalStateException();
+                }
             } catch (IllegalStateException e) {
                 history.add("empty");
             }
         }
-        @Mutator void orderBlind(Map<String, Integer> more) {
+
+        @Mutator
+        void orderBlind(Map<String, Integer> more) {
             stock.putAll(more);
             stock.values().removeIf(count -> count == 0);
             stock.replaceAll((sku, count) -> count + 1);
@@ -139,37 +189,58 @@ final class Naturals {
             more.forEach((sku, count) -> history.add(sku));
             linked.keySet().forEach(history::add);
             flags.forEach(history::add);
-            history.addAll(history.stream().collect(Collectors.groupingBy(String::trim, TreeMap::new, Collectors.counting())).keySet());
+            history.addAll(history.stream()
+                    .collect(Collectors.groupingBy(String::trim, TreeMap::new, Collectors.counting()))
+                    .keySet());
             history.addAll(history.stream().collect(Collectors.toCollection(LinkedHashSet::new)));
         }
-        @Mutator void seeded(long seed, Instant at) {
+
+        @Mutator
+        void seeded(long seed, Instant at) {
             Collections.shuffle(history, new Random(seed));
             history.add(LocalDate.now(Clock.fixed(at, ZoneOffset.UTC)).toString());
         }
-        @Unchecked @Mutator void optedOut() { System.out.println(System.nanoTime()); }
-        @Accessor List<Order> sorted() {
+
+        @Unchecked
+        @Mutator
+        void optedOut() {
+            System.out.println(System.nanoTime());
+        }
+
+        @Accessor
+        List<Order> sorted() {
             List<Order> copy = new ArrayList<>(orders.values());
             copy.sort(Comparator.comparing(Order::getStatus));
             copy.removeIf(order -> order.getLines().isEmpty());
             Collections.reverse(copy);
             return copy;
         }
-        @Accessor Order edited(long id) {
+
+        @Accessor
+        Order edited(long id) {
             Order copy = orders.get(id).copy();
             copy.setStatus(Status.NEW);
             copy.getLines().clear();
             return copy;
         }
-        @Accessor Map<Status, List<Order>> grouped() {
+
+        @Accessor
+        Map<Status, List<Order>> grouped() {
             Map<Status, List<Order>> groups = new EnumMap<>(Status.class);
-            orders.values().forEach(order -> groups.computeIfAbsent(order.getStatus(), any -> new ArrayList<>()).add(order));
+            orders.values()
+                    .forEach(order -> groups.computeIfAbsent(order.getStatus(), any -> new ArrayList<>())
+                            .add(order));
             Map<Status, List<Order>> again = orders.values().stream().collect(Collectors.groupingBy(Order::getStatus));
             again.get(Status.NEW).clear();
-            for (Map.Entry<Long, Order> entry : new TreeMap<>(orders).entrySet()) { entry.setValue(null); }
+            for (Map.Entry<Long, Order> entry : new TreeMap<>(orders).entrySet()) {
+                entry.setValue(null);
+            }
             orders.values().stream().map(Order::copy).forEach(copy -> copy.setStatus(null));
             return groups;
         }
-        @Accessor String report() {
+
+        @Accessor
+        String report() {
             if (summary == null) {
                 StringBuilder text = new StringBuilder("at " + Instant.now());
                 stock.forEach((sku, count) -> text.append(sku).append(count));
@@ -177,21 +248,44 @@ final class Naturals {
             }
             return summary;
         }
-        @Accessor List<String> filled() {
+
+        @Accessor
+        List<String> filled() {
             List<String> result = history.stream().collect(ArrayList::new, List::add, List::addAll);
             fill(result);
             String[] array = history.toArray(new String[0]);
             Arrays.sort(array);
             return result;
         }
-        @Mutator void refill() { fill(history); }
-        private void fill(List<String> target) { linked.values().forEach(target::add); }
-        @Accessor long count(Predicate<Order> test) { return orders.values().stream().filter(test).count(); }
-        @Accessor Iterator<String> each() {
+
+        @Mutator
+        void refill() {
+            fill(history);
+        }
+
+        private void fill(List<String> target) {
+            linked.values().forEach(target::add);
+        }
+
+        @Accessor
+        long count(Predicate<Order> test) {
+            return orders.values().stream().filter(test).count();
+        }
+
+        @Accessor
+        Iterator<String> each() {
             return new Iterator<>() {
                 private int next;
-                @Override public boolean hasNext() { return next < history.size(); }
-                @Override public String next() { return history.get(next++); }
+
+                @Override
+                public boolean hasNext() {
+                    return next < history.size();
+                }
+
+                @Override
+                public String next() {
+                    return history.get(next++);
+                }
             };
         }
     }
@@ -201,25 +295,75 @@ final class Naturals {
         private final Map<String, Order> orders = new HashMap<>();
         private final long[] slots = new long[4];
         private long step = 1;
-        @Mutator void add(@ConflictKey String key) { counts.merge(key, step, Long::sum); }
-        @Mutator void slot(@ConflictKey int index) { slots[index]++; }
-        @MutatorAccessor int pay(@ConflictKey String key) {
+        private final org.slf4j.Logger log = org.slf4j.LoggerFactory.getLogger(getClass());
+
+        @Mutator
+        void add(@ConflictKey String key) {
+            counts.merge(key, step, Long::sum);
+        }
+
+        @Mutator
+        void slot(@ConflictKey int index) {
+            slots[index]++;
+            log.debug("slot {}", index);
+        }
+
+        @MutatorAccessor
+        int pay(@ConflictKey String key) {
             Order order = orders.computeIfAbsent(key, any -> new Order());
             order.setStatus(Status.PAID);
             order.getLines().clear();
             return order.getLines().size();
         }
-        @Accessor long get(@ConflictKey String key) { return counts.getOrDefault(key, 0L); }
-        @Accessor int size() { return counts.size(); }
-        public void setStep(long step) { this.step = step; }
+
+        @Accessor
+        long get(@ConflictKey String key) {
+            return counts.getOrDefault(key, 0L);
+        }
+
+        @Accessor
+        int size() {
+            return counts.size();
+        }
+
+        public void setStep(long step) {
+            this.step = step;
+        }
     }
 
     static class Bank {
         private final Map<String, Account> accounts = new TreeMap<>();
         private transient Account central;
-        @Mutator void open(String name) { accounts.put(name, new Account()); }
-        @Mutator void deposit(String name, long amount) { accounts.get(name).deposit(amount); }
-        @TransactionalMethod void settle(String name) { central.deposit(1); deposit(name, 1); }
+
+        @Mutator
+        void open(String name) {
+            accounts.put(name, new Account());
+        }
+
+        @Mutator
+        void deposit(String name, long amount) {
+            accounts.get(name).deposit(amount);
+        }
+
+        @TransactionalMethod
+        void settle(String name) {
+            central.deposit(1);
+            deposit(name, 1);
+        }
+    }
+
+    static class Ledger {
+        private final List<Account> accounts = new ArrayList<>();
+
+        @Mutator
+        void add(Account account) {
+            accounts.add(account);
+        }
+
+        @Mutator
+        void pay(int index) {
+            accounts.get(index).deposit(1);
+        }
     }
 
     static class Tree {
@@ -228,45 +372,99 @@ final class Naturals {
             Node left;
             Node right;
         }
+
         private Node root;
-        @Mutator void insert(int key) { root = insert(root, key); }
+
+        @Mutator
+        void insert(int key) {
+            root = insert(root, key);
+        }
+
         private Node insert(Node node, int key) {
-            if (node == null) { node = new Node(); node.key = key; }
-            else if (key < node.key) { node.left = insert(node.left, key); }
-            else { node.right = insert(node.right, key); }
+            if (node == null) {
+                node = new Node();
+                node.key = key;
+            } else if (key < node.key) {
+                node.left = insert(node.left, key);
+            } else {
+                node.right = insert(node.right, key);
+            }
             return node;
         }
-        @Accessor List<Integer> keys() { List<Integer> keys = new ArrayList<>(); collect(root, keys); return keys; }
+
+        @Accessor
+        List<Integer> keys() {
+            List<Integer> keys = new ArrayList<>();
+            collect(root, keys);
+            return keys;
+        }
+
         private void collect(Node node, List<Integer> keys) {
-            if (node != null) { collect(node.left, keys); keys.add(node.key); collect(node.right, keys); }
+            if (node != null) {
+                collect(node.left, keys);
+                keys.add(node.key);
+                collect(node.right, keys);
+            }
         }
     }
 
     static class Cache {
         private final Map<String, String> entries = new LinkedHashMap<>(16, 0.75f, true) {
-            @Override protected boolean removeEldestEntry(Map.Entry<String, String> eldest) { return size() > 2; }
+            @Override
+            protected boolean removeEldestEntry(Map.Entry<String, String> eldest) {
+                return size() > 2;
+            }
         };
-        @MutatorAccessor String get(String key) { return entries.get(key); }
+
+        @MutatorAccessor
+        String get(String key) {
+            return entries.get(key);
+        }
     }
 
     static class Holder {
         interface Sink<T> {
-            @Mutator(aliases = {"push", "put(int)"}) void accept(@ConflictKey T value);
-            @Accessor default String describe() { return "sink"; }
+            @Mutator(aliases = {"push", "put(int)"})
+            void accept(@ConflictKey T value);
+
+            @Accessor
+            default String describe() {
+                return "sink";
+            }
         }
 
         abstract static class Base<T> implements Sink<T> {
             private final List<T> values = new ArrayList<>();
-            @Override public void accept(T value) { values.add(value); }
-            @Accessor public List<? extends T> all() { return values; }
-            @Mutator public void addAll(T[] more) {}
+
+            @Override
+            public void accept(T value) {
+                values.add(value);
+            }
+
+            @Accessor
+            public List<? extends T> all() {
+                return values;
+            }
+
+            @Mutator
+            public void addAll(T[] more) {}
         }
     }
 
     static class Names extends Holder.Base<String> {
-        @Override public void accept(String value) { super.accept(value.trim()); }
-        @Mutator public void accept(int value) {}
-        @Mutator(name = "acceptLine") public void accept(Line line) {}
-        public Names fork() { return new Names(); }
+        @Override
+        public void accept(String value) {
+            super.accept(value.trim());
+        }
+
+        @Mutator
+        public void accept(int value) {}
+
+        @Mutator(name = "acceptLine")
+        public void accept(Line line) {}
+
+        public Names fork() {
+            return new Names();
+        }
     }
 }

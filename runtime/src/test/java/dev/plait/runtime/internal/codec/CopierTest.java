@@ -1,26 +1,28 @@
 package dev.plait.runtime.internal.codec;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.plait.runtime.CodecException;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.time.Instant;
-import java.util.stream.IntStream;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import java.util.TreeMap;
-import java.time.ZoneId;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 class CopierTest {
     private static final Codecs CODECS = new Codecs(Map.of());
 
@@ -33,12 +35,19 @@ class CopierTest {
 
     @Test
     void immutableValuesAreNotCopied() {
-        for (Object value : List.of("a", 1L, TimeUnit.DAYS, ZoneId.of("Asia/Tokyo"), List.of("a"), new Frozen("a", List.of(Instant.EPOCH)))) {
+        for (Object value : List.of(
+                "a",
+                1L,
+                TimeUnit.DAYS,
+                ZoneId.of("Asia/Tokyo"),
+                List.of("a"),
+                new Frozen("a", List.of(Instant.EPOCH)))) {
             assertThat(copy(value)).isSameAs(value);
         }
     }
 
     @Test
+    @SuppressWarnings("UnnecessaryMethodReference") // A lambda is what is copied.
     void viewsBecomeSnapshots() {
         TreeMap<String, List<Integer>> map = new TreeMap<>(Comparator.comparing(String::length));
         map.put("aa", new ArrayList<>(List.of(1)));
@@ -74,6 +83,8 @@ class CopierTest {
     void lambdaThatHoldsStateIsRefused() {
         List<String> state = new ArrayList<>();
         Runnable escape = state::clear;
-        assertThatThrownBy(() -> copy(escape)).isInstanceOf(CodecException.class).hasMessageContaining("a lambda cannot be copied");
+        assertThatThrownBy(() -> copy(escape))
+                .isInstanceOf(CodecException.class)
+                .hasMessageContaining("a lambda cannot be copied");
     }
 }

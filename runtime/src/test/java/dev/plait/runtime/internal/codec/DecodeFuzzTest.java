@@ -1,14 +1,15 @@
 package dev.plait.runtime.internal.codec;
 
-import java.math.BigDecimal;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.code_intelligence.jazzer.junit.FuzzTest;
 import dev.plait.runtime.CodecException;
+import java.math.BigDecimal;
 import java.time.Instant;
+import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.time.ZonedDateTime;
-import static org.assertj.core.api.Assertions.assertThat;
-import com.code_intelligence.jazzer.junit.FuzzTest;
 
 /** Any bytes either decode to something that can be stored again, or give a {@link CodecException}. */
 class DecodeFuzzTest {
@@ -31,10 +32,13 @@ class DecodeFuzzTest {
         ValueCodec<Object> values = CODECS.values(Node.class);
         attempt(() -> {
             byte[] again = values.encode(values.decode(bytes));
-            assertThat(values.encode(values.decode(values.carryOver(bytes, again)))).isEqualTo(again);
+            assertThat(values.encode(values.decode(values.carryOver(bytes, again))))
+                    .isEqualTo(again);
         });
         attempt(() -> CODECS.state(Node.class).decode(bytes, field -> {}));
-        attempt(() -> assertThat(CODECS.keys(Key.class).encode(CODECS.keys(Key.class).decode(bytes))).isEqualTo(bytes));
+        attempt(() -> assertThat(
+                        CODECS.keys(Key.class).encode(CODECS.keys(Key.class).decode(bytes)))
+                .isEqualTo(bytes));
     }
 
     private static void attempt(Runnable decode) {

@@ -1,17 +1,19 @@
 package dev.plait.runtime.internal.codec;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.plait.runtime.CodecException;
 import dev.plait.runtime.DroppedFields;
+import dev.plait.runtime.StoredAs;
+import dev.plait.runtime.TypeToken;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import dev.plait.runtime.StoredAs;
 import org.junit.jupiter.api.Test;
-import dev.plait.runtime.TypeToken;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 @SuppressWarnings("UnusedVariable") // Fields are read by the codec.
 class EvolutionTest {
     private static final Codecs CODECS = new Codecs(Map.of());
@@ -35,7 +37,8 @@ class EvolutionTest {
     record OrderV2(ItemV2 main, List<ItemV2> list, Map<String, ItemV2> map, String coupon) {}
 
     private static <T> T convert(Object value, Class<T> type, List<UnknownField> unknown) {
-        return type.cast(CODECS.values(type).decode(CODECS.values(value.getClass()).encode(value), unknown::add));
+        return type.cast(
+                CODECS.values(type).decode(CODECS.values(value.getClass()).encode(value), unknown::add));
     }
 
     private static <T> T convert(Object value, Class<T> type) {
@@ -49,12 +52,20 @@ class EvolutionTest {
         assertThat(convert(new ItemV1("a", 1), ItemV3.class, unknown).priority).isEqualTo(5);
         assertThat(unknown).isEmpty();
         assertThat(convert(new ItemV2("a", 1, "n"), ItemV1.class, unknown)).isEqualTo(new ItemV1("a", 1));
-        assertThat(unknown).containsExactly(new UnknownField(ItemV1.class, "note"), new UnknownField(ItemV1.class, "gift"));
+        assertThat(unknown)
+                .containsExactly(new UnknownField(ItemV1.class, "note"), new UnknownField(ItemV1.class, "gift"));
     }
 
-    enum ColorV1 { RED, GREEN }
+    enum ColorV1 {
+        RED,
+        GREEN
+    }
 
-    enum ColorV2 { BLUE, @StoredAs("RED") CRIMSON }
+    enum ColorV2 {
+        BLUE,
+        @StoredAs("RED")
+        CRIMSON
+    }
 
     @Test
     void whatNoLongerFitsIsAnError() {
@@ -64,9 +75,12 @@ class EvolutionTest {
         assertThatThrownBy(() -> convert((1L << 53) + 1, Double.class)).hasMessageContaining("does not fit");
         assertThatThrownBy(() -> convert("1", Long.class)).hasMessageContaining("found text where a number belongs");
         assertThat(convert(ColorV1.RED, ColorV2.class)).isEqualTo(ColorV2.CRIMSON);
-        assertThatThrownBy(() -> convert(ColorV2.BLUE, ColorV1.class)).hasMessageContaining("ColorV1 has no constant 'BLUE'");
+        assertThatThrownBy(() -> convert(ColorV2.BLUE, ColorV1.class))
+                .hasMessageContaining("ColorV1 has no constant 'BLUE'");
         byte[] twice = CODECS.values(String[].class).encode(new String[] {"a", "a"});
-        assertThatThrownBy(() -> CODECS.values(new TypeToken<Set<String>>() {}.type()).decode(twice)).hasMessageContaining("would be lost");
+        assertThatThrownBy(() ->
+                        CODECS.values(new TypeToken<Set<String>>() {}.type()).decode(twice))
+                .hasMessageContaining("would be lost");
     }
 
     private static final ItemV2 A = new ItemV2("a", 1, "first");
@@ -82,7 +96,11 @@ class EvolutionTest {
     void olderCodeKeepsTheFieldsThatItDoesNotKnow() {
         List<ItemV1> reordered = List.of(new ItemV1("b", 2), new ItemV1("c", 3), new ItemV1("a", 1));
         assertThat(rewrite(List.of(A, B), new OrderV1(new ItemV1("a", 9), reordered, Map.of("k", new ItemV1("b", 7)))))
-                .isEqualTo(new OrderV2(new ItemV2("a", 9, "first"), List.of(B, new ItemV2("c", 3, null), A), Map.of("k", new ItemV2("b", 7, "second")), "save"));
+                .isEqualTo(new OrderV2(
+                        new ItemV2("a", 9, "first"),
+                        List.of(B, new ItemV2("c", 3, null), A),
+                        Map.of("k", new ItemV2("b", 7, "second")),
+                        "save"));
         assertThat(rewrite(List.of(A, B), new OrderV1(null, List.of(new ItemV1("b", 2)), Map.of())))
                 .isEqualTo(new OrderV2(null, List.of(B), Map.of(), "save"));
     }
@@ -93,8 +111,10 @@ class EvolutionTest {
                 .isInstanceOf(CodecException.class)
                 .hasMessageContainingAll("OrderV1.list", "'ItemV1.note'", "@DroppedFields");
         List<ItemV2> lookAlikes = List.of(A, new ItemV2("a", 1, "other"));
-        assertThatThrownBy(() -> rewrite(lookAlikes, new OrderV1(null, List.of(new ItemV1("a", 1)), null))).isInstanceOf(CodecException.class);
-        assertThatThrownBy(() -> rewrite(List.of(), new OrderV1(null, null, Map.of("moved", new ItemV1("b", 2))))).hasMessageContaining("OrderV1.map");
+        assertThatThrownBy(() -> rewrite(lookAlikes, new OrderV1(null, List.of(new ItemV1("a", 1)), null)))
+                .isInstanceOf(CodecException.class);
+        assertThatThrownBy(() -> rewrite(List.of(), new OrderV1(null, null, Map.of("moved", new ItemV1("b", 2)))))
+                .hasMessageContaining("OrderV1.map");
     }
 
     static class StateV1 {
@@ -110,7 +130,8 @@ class EvolutionTest {
 
     @Test
     void sharedObjectSurvivesDroppingTheFieldThatHeldItFirst() {
-        StateV2 state = (StateV2) CODECS.state(StateV2.class).decode(CODECS.state(StateV1.class).encode(new StateV1()), field -> {});
+        StateV2 state = (StateV2)
+                CODECS.state(StateV2.class).decode(CODECS.state(StateV1.class).encode(new StateV1()), field -> {});
         assertThat(state.first).containsExactly("x").isSameAs(state.second);
     }
 }

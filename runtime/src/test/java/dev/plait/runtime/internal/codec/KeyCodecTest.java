@@ -1,33 +1,35 @@
 package dev.plait.runtime.internal.codec;
 
-import net.jqwik.api.Arbitraries;
-import net.jqwik.api.Arbitrary;
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.plait.runtime.StoredAs;
+import dev.plait.runtime.TypeToken;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.util.Comparator;
-import java.util.Date;
 import java.time.Duration;
-import net.jqwik.api.ForAll;
-import java.util.HexFormat;
 import java.time.Instant;
-import java.util.Map;
 import java.time.MonthDay;
-import net.jqwik.api.Property;
-import net.jqwik.api.Provide;
-import java.util.Set;
-import dev.plait.runtime.StoredAs;
-import org.junit.jupiter.api.Test;
-import dev.plait.runtime.TypeToken;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.UUID;
 import java.time.Year;
 import java.time.YearMonth;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Date;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import org.junit.jupiter.api.Test;
+
 @SuppressWarnings("JavaUtilDate")
 class KeyCodecTest {
     private static final Codecs CODECS = new Codecs(Map.of());
@@ -85,42 +87,68 @@ class KeyCodecTest {
 
     @Provide
     Arbitrary<String> awkward() {
-        return Arbitraries.of("\0", "\1", "a", "\u00ff", "\u0800", "\ud800", "\udc00", "\uffff").list().ofMaxSize(3).map(parts -> String.join("", parts));
+        return Arbitraries.of("\0", "\1", "a", "\u00ff", "\u0800", "\ud800", "\udc00", "\uffff")
+                .list()
+                .ofMaxSize(3)
+                .map(parts -> String.join("", parts));
     }
 
     @Property(seed = "5")
-    void textAloneAndInRecords(@ForAll("awkward") String a, @ForAll("awkward") String b, @ForAll long x, @ForAll long y) {
+    void textAloneAndInRecords(
+            @ForAll("awkward") String a, @ForAll("awkward") String b, @ForAll long x, @ForAll long y) {
         assertOrdered(a, b);
         assertOrdered(a.getBytes(UTF_8), b.getBytes(UTF_8), Arrays::compareUnsigned);
-        assertOrdered(new Pair(a, x), new Pair(b, y), Comparator.comparing(Pair::name).thenComparing(Pair::number));
+        assertOrdered(
+                new Pair(a, x), new Pair(b, y), Comparator.comparing(Pair::name).thenComparing(Pair::number));
     }
 
     record Renamed(@StoredAs("name") String label, Long number) {}
 
-    enum Two { A, B }
+    enum Two {
+        A,
+        B
+    }
 
-    enum Three { A, B, C }
+    enum Three {
+        A,
+        B,
+        C
+    }
 
-    enum Swapped { B, A }
+    enum Swapped {
+        B,
+        A
+    }
 
     @Test
     void descriptorSurvivesRenamesButNotChanges() {
-        assertThat(CODECS.keys(Renamed.class).descriptor()).isEqualTo(CODECS.keys(Pair.class).descriptor()).isEqualTo("(name:String,number:Long)");
-        assertThat(CODECS.keys(int.class).accepts(CODECS.keys(long.class).descriptor())).isFalse();
-        assertThat(CODECS.keys(Three.class).accepts(CODECS.keys(Two.class).descriptor())).isTrue();
-        assertThat(CODECS.keys(Swapped.class).accepts(CODECS.keys(Two.class).descriptor())).isFalse();
-        assertThatThrownBy(() -> CODECS.keys(Two.class).decode(CODECS.keys(Three.class).encode(Three.C))).hasMessageContaining("no constant 'C'");
+        assertThat(CODECS.keys(Renamed.class).descriptor())
+                .isEqualTo(CODECS.keys(Pair.class).descriptor())
+                .isEqualTo("(name:String,number:Long)");
+        assertThat(CODECS.keys(int.class).accepts(CODECS.keys(long.class).descriptor()))
+                .isFalse();
+        assertThat(CODECS.keys(Three.class).accepts(CODECS.keys(Two.class).descriptor()))
+                .isTrue();
+        assertThat(CODECS.keys(Swapped.class).accepts(CODECS.keys(Two.class).descriptor()))
+                .isFalse();
+        assertThatThrownBy(() ->
+                        CODECS.keys(Two.class).decode(CODECS.keys(Three.class).encode(Three.C)))
+                .hasMessageContaining("no constant 'C'");
     }
 
     @Test
     void storedFormIsFixed() {
-        assertThat(HexFormat.of().formatHex(CODECS.keys(Pair.class).encode(new Pair("a\0", -300)))).isEqualTo("6100ff00017dfed4");
+        assertThat(HexFormat.of().formatHex(CODECS.keys(Pair.class).encode(new Pair("a\0", -300))))
+                .isEqualTo("6100ff00017dfed4");
     }
 
     @Test
     void unsuitableKeysAreRefused() {
-        assertThatThrownBy(() -> CODECS.keys(Pair.class).encode(new Pair(null, 1))).hasMessageContaining("Pair.name: a key cannot be or contain null");
-        assertThatThrownBy(() -> CODECS.keys(new TypeToken<Set<String>>() {}.type())).hasMessageContaining("no canonical bytes");
-        assertThatThrownBy(() -> CODECS.keys(long.class).decode(new byte[] {(byte) 0x81, 0})).hasMessageContaining("damaged");
+        assertThatThrownBy(() -> CODECS.keys(Pair.class).encode(new Pair(null, 1)))
+                .hasMessageContaining("Pair.name: a key cannot be or contain null");
+        assertThatThrownBy(() -> CODECS.keys(new TypeToken<Set<String>>() {}.type()))
+                .hasMessageContaining("no canonical bytes");
+        assertThatThrownBy(() -> CODECS.keys(long.class).decode(new byte[] {(byte) 0x81, 0}))
+                .hasMessageContaining("damaged");
     }
 }

@@ -1,5 +1,10 @@
 package dev.plait.runtime.internal.codec;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.plait.runtime.Codec;
+import dev.plait.runtime.StoredWith;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -11,20 +16,19 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @SuppressWarnings({"UnusedVariable", "JdkObsolete"}) // Fields are read by the codec.
 class StateCodecTest {
@@ -39,7 +43,8 @@ class StateCodecTest {
 
     static class Kinds {
         final Map<String, Integer> reversed = new TreeMap<>(Comparator.reverseOrder());
-        final Set<String> byLength = new TreeSet<>(Comparator.comparing(String::length).reversed());
+        final Set<String> byLength =
+                new TreeSet<>(Comparator.comparing(String::length).reversed());
         final Map<String, Integer> recent = new LinkedHashMap<>(4, 0.75f, true);
         final Map<String, Integer> bounded = new LinkedHashMap<>() {
             @Override
@@ -128,7 +133,9 @@ class StateCodecTest {
             head = person;
         }
         Person first = head;
-        assertThat(Stream.iterate(duplicate(first, false), Objects::nonNull, person -> person.next).count()).isEqualTo(50_000);
+        assertThat(Stream.iterate(duplicate(first, false), Objects::nonNull, person -> person.next)
+                        .count())
+                .isEqualTo(50_000);
         assertThatThrownBy(() -> duplicate(first, true)).hasMessageContaining("nested more than 500 deep");
     }
 
@@ -139,7 +146,7 @@ class StateCodecTest {
         Ring ring = new Ring(new ArrayList<>());
         ring.members().add(ring);
         Ring copy = duplicate(ring, false);
-        assertThat(copy.members().get(0) == copy && copy != ring).isTrue();
+        assertThat(copy.members().get(0)).isSameAs(copy).isNotSameAs(ring);
         assertThatThrownBy(() -> duplicate(ring, true)).hasMessageContaining("a cycle leads back to this Ring");
     }
 
@@ -162,6 +169,52 @@ class StateCodecTest {
         assertThat(duplicate(original, true).cache).isEmpty();
     }
 
+    static class Leaves {
+        byte[] bytes = {1};
+        byte[] sameBytes = bytes;
+        AtomicLong counter = new AtomicLong(3);
+        AtomicLong sameCounter = counter;
+        StringBuilder text = new StringBuilder().append('\ud800');
+        StringBuilder sameText = text;
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void mutableLeavesStayShared(boolean stored) {
+        Leaves original = new Leaves();
+        Leaves copy = duplicate(original, stored);
+        assertThat(copy.bytes).containsExactly(1).isSameAs(copy.sameBytes).isNotSameAs(original.bytes);
+        assertThat(copy.counter).hasValue(3).isSameAs(copy.sameCounter).isNotSameAs(original.counter);
+        assertThat(copy.text).hasToString("\ud800").isSameAs(copy.sameText).isNotSameAs(original.text);
+    }
+
+    @StoredWith(ParentCodec.class)
+    static class Parent {}
+
+    static class Child extends Parent {
+        int added;
+    }
+
+    static class ParentCodec implements Codec<Parent> {
+        @Override
+        public byte[] encode(Parent value) {
+            return new byte[0];
+        }
+
+        @Override
+        public Parent decode(byte[] bytes) {
+            return new Parent();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void codecOfAParentDoesNotSliceItsSubclass(boolean stored) {
+        Child child = new Child();
+        child.added = 4;
+        assertThat(duplicate(child, stored).added).isEqualTo(4);
+    }
+
     static class Swapped {
         Set<String> names = new TreeSet<>(Comparator.comparing(String::length));
     }
@@ -170,6 +223,7 @@ class StateCodecTest {
     void comparatorOtherThanTheInitialOneIsRefused() {
         Swapped state = new Swapped();
         state.names = new TreeSet<>(Comparator.comparing(String::trim));
-        assertThatThrownBy(() -> duplicate(state, true)).hasMessageStartingWith("Cannot store Swapped.names: its comparator is code");
+        assertThatThrownBy(() -> duplicate(state, true))
+                .hasMessageStartingWith("Cannot store Swapped.names: its comparator is code");
     }
 }

@@ -1,63 +1,65 @@
 package dev.plait.runtime.internal.codec;
 
-import java.lang.reflect.Array;
-import java.util.Arrays;
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.util.BitSet;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.plait.runtime.Codec;
 import dev.plait.runtime.CodecException;
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import java.util.Currency;
-import java.util.Date;
-import java.util.Deque;
+import dev.plait.runtime.StoredWith;
+import dev.plait.runtime.TypeToken;
+import java.lang.reflect.Array;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.net.Socket;
+import java.net.URI;
+import java.time.DayOfWeek;
 import java.time.Duration;
-import net.jqwik.api.ForAll;
-import java.util.HexFormat;
 import java.time.Instant;
-import java.util.LinkedHashSet;
-import java.util.LinkedList;
-import java.util.List;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.util.Locale;
-import java.util.Map;
 import java.time.MonthDay;
-import java.util.Objects;
 import java.time.OffsetDateTime;
 import java.time.OffsetTime;
-import java.util.Optional;
-import java.util.OptionalDouble;
-import java.util.OptionalInt;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.time.Period;
-import net.jqwik.api.Property;
-import java.util.Set;
-import java.net.Socket;
-import dev.plait.runtime.StoredWith;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
-import java.util.TreeSet;
-import dev.plait.runtime.TypeToken;
-import java.net.URI;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.UUID;
-import org.junit.jupiter.params.provider.ValueSource;
 import java.time.Year;
 import java.time.YearMonth;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.time.DayOfWeek;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Currency;
+import java.util.Date;
+import java.util.Deque;
+import java.util.HexFormat;
+import java.util.LinkedHashSet;
+import java.util.LinkedList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-@SuppressWarnings({"JavaUtilDate", "JdkObsolete", "UnusedVariable", "EffectivelyPrivate"}) // Fields are read by the codec.
+@SuppressWarnings({"JavaUtilDate", "JdkObsolete", "UnusedVariable", "EffectivelyPrivate"
+}) // Fields are read by the codec.
 class ValueCodecTest {
     private static final Codecs CODECS = new Codecs(Map.of());
 
@@ -70,14 +72,56 @@ class ValueCodecTest {
     static Stream<Object> leaves() {
         ZonedDateTime overlap = ZonedDateTime.of(2024, 10, 27, 2, 30, 0, 1, ZoneId.of("Europe/Paris"));
         return Stream.of(
-                true, (byte) -128, (short) 300, Integer.MIN_VALUE, Long.MIN_VALUE, Long.MAX_VALUE, -0.0, Double.NaN, -0.0f, Float.NaN,
-                0.1f, '\ud800', "", "a\0é\ud83d\ude00\ufffd", "\udc00x\ud800", "é".repeat(70_000), new byte[] {1}, new byte[300_000],
-                new BigDecimal("1.500"), new BigDecimal("-123456789012345678901234567890E+5"), BigDecimal.valueOf(1, Integer.MIN_VALUE),
-                BigInteger.TWO.pow(64).negate(), BigInteger.TWO.pow(63), BigInteger.TEN.pow(2000), new UUID(-1, 1), Instant.MAX, Instant.MIN,
-                Duration.ofNanos(-1), Period.of(1, -2, 3), LocalDate.MIN, LocalTime.MAX, LocalDateTime.MAX, OffsetTime.MIN,
-                OffsetDateTime.MAX, overlap, overlap.withLaterOffsetAtOverlap(), ZoneOffset.ofHours(-3), Year.of(-5), YearMonth.of(12345, 1),
-                YearMonth.of(-1, 1), MonthDay.of(2, 29), DayOfWeek.FRIDAY, URI.create("a:b"), Locale.UK, Currency.getInstance("EUR"),
-                new Date(-1), BitSet.valueOf(new long[] {5}), new int[][] {{1}, null, {}}, new char[] {'a'}, OptionalInt.of(1),
+                true,
+                (byte) -128,
+                (short) 300,
+                Integer.MIN_VALUE,
+                Long.MIN_VALUE,
+                Long.MAX_VALUE,
+                -0.0,
+                Double.NaN,
+                -0.0f,
+                Float.NaN,
+                0.1f,
+                '\ud800',
+                "",
+                "a\0é\ud83d\ude00\ufffd",
+                "\udc00x\ud800",
+                "é".repeat(70_000),
+                new byte[] {1},
+                new byte[300_000],
+                new BigDecimal("1.500"),
+                new BigDecimal("-123456789012345678901234567890E+5"),
+                BigDecimal.valueOf(1, Integer.MIN_VALUE),
+                BigInteger.TWO.pow(64).negate(),
+                BigInteger.TWO.pow(63),
+                BigInteger.TEN.pow(2000),
+                new UUID(-1, 1),
+                Instant.MAX,
+                Instant.MIN,
+                Duration.ofNanos(-1),
+                Period.of(1, -2, 3),
+                LocalDate.MIN,
+                LocalTime.MAX,
+                LocalDateTime.MAX,
+                OffsetTime.MIN,
+                OffsetDateTime.MAX,
+                overlap,
+                overlap.withLaterOffsetAtOverlap(),
+                ZoneOffset.ofHours(-3),
+                Year.of(-5),
+                YearMonth.of(12345, 1),
+                YearMonth.of(-1, 1),
+                MonthDay.of(2, 29),
+                DayOfWeek.FRIDAY,
+                URI.create("a:b"),
+                Locale.UK,
+                Currency.getInstance("EUR"),
+                new Date(-1),
+                BitSet.valueOf(new long[] {5}),
+                new int[][] {{1}, null, {}},
+                new char[] {'a'},
+                OptionalInt.of(1),
                 OptionalDouble.empty());
     }
 
@@ -88,8 +132,12 @@ class ValueCodecTest {
         ValueCodec<Object> nested = CODECS.values(value.getClass().arrayType());
         Object[] array = (Object[]) Array.newInstance(value.getClass(), 2);
         array[0] = value;
-        assertThat(Objects.deepEquals(alone.decode(alone.encode(value)), value)).as("alone: %s", value.getClass()).isTrue();
-        assertThat(Objects.deepEquals(nested.decode(nested.encode(array)), array)).as("nested: %s", value.getClass()).isTrue();
+        assertThat(Objects.deepEquals(alone.decode(alone.encode(value)), value))
+                .as("alone: %s", value.getClass())
+                .isTrue();
+        assertThat(Objects.deepEquals(nested.decode(nested.encode(array)), array))
+                .as("nested: %s", value.getClass())
+                .isTrue();
         assertThat(alone.decode(alone.encode(null))).isNull();
     }
 
@@ -121,8 +169,11 @@ class ValueCodecTest {
 
     @Test
     void formatIsPlainCbor() {
-        assertThat(HexFormat.of().formatHex(CODECS.values(Point.class).encode(new Point(-2, "a")))).isEqualTo("a2617821656c6162656c6161");
-        assertThat(HexFormat.of().formatHex(CODECS.values(BigInteger.class).encode(BigInteger.TWO.pow(64).not())))
+        assertThat(HexFormat.of().formatHex(CODECS.values(Point.class).encode(new Point(-2, "a"))))
+                .isEqualTo("a2617821656c6162656c6161");
+        assertThat(HexFormat.of()
+                        .formatHex(CODECS.values(BigInteger.class)
+                                .encode(BigInteger.TWO.pow(64).not())))
                 .isEqualTo("c349010000000000000000");
     }
 
@@ -137,8 +188,14 @@ class ValueCodecTest {
     record Mixed(Map<Point, List<Optional<BigDecimal>>> map, Set<String> set, BigInteger big) {}
 
     @Property(seed = "2", tries = 200)
-    void compositesRoundTrip(@ForAll int x, @ForAll List<Character> chars, @ForAll List<Optional<BigDecimal>> list, @ForAll BigInteger big, @ForAll byte shift) {
-        String text = chars.stream().map(c -> String.valueOf((char) (c * shift))).collect(Collectors.joining());
+    void compositesRoundTrip(
+            @ForAll int x,
+            @ForAll List<Character> chars,
+            @ForAll List<Optional<BigDecimal>> list,
+            @ForAll BigInteger big,
+            @ForAll byte shift) {
+        String text =
+                chars.stream().map(c -> String.valueOf((char) (c * shift))).collect(Collectors.joining());
         Mixed value = new Mixed(Map.of(new Point(x, text), list), Set.of(text), big.shiftLeft(shift));
         assertThat(roundTrip(TypeToken.of(Mixed.class), value)).isEqualTo(value);
     }
@@ -147,11 +204,17 @@ class ValueCodecTest {
     void collectionsKeepTheirOrder() {
         TreeMap<String, Integer> sorted = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         sorted.put("a", 1);
-        assertThat(roundTrip(new TypeToken<Map<String, Integer>>() {}, sorted)).isInstanceOf(TreeMap.class).containsKey("A");
+        assertThat(roundTrip(new TypeToken<Map<String, Integer>>() {}, sorted))
+                .isInstanceOf(TreeMap.class)
+                .containsKey("A");
         Set<String> unordered = Set.of("a", "b", "c", "d");
-        assertThat(roundTrip(new TypeToken<Collection<String>>() {}, unordered)).isInstanceOf(LinkedHashSet.class).containsExactlyElementsOf(unordered);
-        assertThat(roundTrip(new TypeToken<Deque<String>>() {}, new LinkedList<>(Arrays.asList("a", null)))).containsExactly("a", null);
-        assertThatThrownBy(() -> roundTrip(new TypeToken<Set<String>>() {}, new TreeSet<>(Comparator.comparing(String::length))))
+        assertThat(roundTrip(new TypeToken<Collection<String>>() {}, unordered))
+                .isInstanceOf(LinkedHashSet.class)
+                .containsExactlyElementsOf(unordered);
+        assertThat(roundTrip(new TypeToken<Deque<String>>() {}, new LinkedList<>(Arrays.asList("a", null))))
+                .containsExactly("a", null);
+        assertThatThrownBy(() ->
+                        roundTrip(new TypeToken<Set<String>>() {}, new TreeSet<>(Comparator.comparing(String::length))))
                 .hasMessageContaining("its comparator is code");
     }
 
@@ -171,13 +234,15 @@ class ValueCodecTest {
         animal.friend = new Dog();
         assertThatThrownBy(() -> CODECS.values(Animal.class).encode(animal))
                 .isInstanceOf(CodecException.class)
-                .hasMessageStartingWith("Cannot store Animal.friend: the value is a Dog, and storing it as a Animal would lose");
+                .hasMessageStartingWith(
+                        "Cannot store Animal.friend: the value is a Dog, and storing it as the declared Animal would lose");
         animal.friend = animal;
         assertThatThrownBy(() -> CODECS.values(Animal.class).encode(animal)).hasMessageContaining("refers to itself");
         assertThatThrownBy(() -> CODECS.values(Bad.class))
                 .hasMessageStartingWith("Cannot store Bad.sockets[][]: java.net.Socket cannot be written to the log.");
         assertThatThrownBy(() -> CODECS.values(List.class)).hasMessageContaining("TypeToken");
-        assertThatThrownBy(() -> CODECS.values(new TypeToken<Nest<String>>() {}.type())).hasMessageContaining("nest more than");
+        assertThatThrownBy(() -> CODECS.values(new TypeToken<Nest<String>>() {}.type()))
+                .hasMessageContaining("nest more than");
     }
 
     @StoredWith(WordCodec.class)
@@ -197,15 +262,34 @@ class ValueCodecTest {
 
     @Test
     void ownCodecStoresWhatPlaitCannot() {
-        assertThat(roundTrip(new TypeToken<List<Word>>() {}, Arrays.asList(new Word("a"), null))).containsExactly(new Word("a"), null);
-        assertThatThrownBy(() -> CODECS.values(Word.class).encode(new Word(null))).hasMessageContaining("its codec WordCodec failed");
+        assertThat(roundTrip(new TypeToken<List<Word>>() {}, Arrays.asList(new Word("a"), null)))
+                .containsExactly(new Word("a"), null);
+        assertThatThrownBy(() -> CODECS.values(Word.class).encode(new Word(null)))
+                .hasMessageContaining("its codec WordCodec failed");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "ff", "a1", "a16178", "a2617801617802", "a161780100", "a16178f7", "5a7fffffff00", "9a7fffffff", "7a7fffffff61", "d81d00", "62c328", "f6f6", "d81c80"})
+    @ValueSource(
+            strings = {
+                "",
+                "ff",
+                "a1",
+                "a16178",
+                "a2617801617802",
+                "a161780100",
+                "a16178f7",
+                "5a7fffffff00",
+                "9a7fffffff",
+                "7a7fffffff61",
+                "d81d00",
+                "62c328",
+                "f6f6",
+                "d81c80"
+            })
     void damagedBytesAreRefused(String hex) {
         for (Class<?> type : List.of(Point.class, String.class, byte[].class, int[].class)) {
-            assertThatThrownBy(() -> CODECS.values(type).decode(HexFormat.of().parseHex(hex))).isInstanceOf(CodecException.class);
+            assertThatThrownBy(() -> CODECS.values(type).decode(HexFormat.of().parseHex(hex)))
+                    .isInstanceOf(CodecException.class);
         }
     }
 
