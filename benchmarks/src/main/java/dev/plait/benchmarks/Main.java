@@ -1,0 +1,32 @@
+package dev.plait.benchmarks;
+
+import dev.plait.benchmarks.internal.JmhCommand;
+import dev.plait.benchmarks.internal.StartupCommand;
+import dev.plait.benchmarks.internal.StreamsCommand;
+import dev.plait.benchmarks.internal.YcsbCommand;
+import dev.plait.cli.internal.Commands;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** Each benchmark starts its own servers, on loopback, with their data in a temporary directory. */
+@Command(
+        name = "plait-bench",
+        description = "Measure Plait on this machine.",
+        mixinStandardHelpOptions = true,
+        scope = ScopeType.INHERIT,
+        versionProvider = Commands.Version.class,
+        subcommands = {
+            YcsbCommand.class,
+            JmhCommand.class,
+            StartupCommand.class,
+            StreamsCommand.class,
+            CommandLine.HelpCommand.class
+        })
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] args) {
+        System.exit(Commands.of(new Main()).execute(args));
+    }
+}

@@ -1,0 +1,22 @@
+package dev.plait.benchmarks.internal;
+
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** What YCSB needs of a store. Reads are linearizable, and writes are durable when they return. */
+interface Rows extends AutoCloseable {
+    byte @Nullable [] get(String key);
+
+    void insert(String key, byte[] row);
+
+    /** Overwrites a row without reading it. */
+    void overwrite(String key, byte[] row);
+
+    /** Changes a row atomically, and says whether there was one. */
+    boolean modify(String key, UnaryOperator<byte[]> change);
+
+    boolean delete(String key);
+
+    @Override
+    void close();
+}

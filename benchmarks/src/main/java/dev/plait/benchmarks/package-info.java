@@ -1,0 +1,5 @@
+/** The {@code plait-bench} command. */
+@NullMarked
+package dev.plait.benchmarks;
+
+import org.jspecify.annotations.NullMarked;

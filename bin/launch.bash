@@ -1,0 +1,52 @@
+# shellcheck shell=bash
+# Shared by the commands in this directory: builds a module if its sources have changed, then runs it.
+
+# Whether the module's last build is missing or older than anything that goes into it.
+is_stale() {
+  local stamp=$1/target/launch.stamp
+  [[ -f $stamp ]] || return 0
+  [[ -n $(find "$root/pom.xml" "$root"/*/pom.xml "$root"/*/src/main -newer "$stamp" -print -quit) ]]
+}
+
+build() {
+  local module=$1 target=$root/$1/target
+  if ! command -v mvn >/dev/null; then
+    echo "$name: this checkout has to be built, and mvn is not on the PATH. Install Maven 3.8 or later." >&2
+    exit 1
+  fi
+  mkdir -p "$root/target"
+  (
+    # Several commands may start at once; one builds and the others find its work done.
+    if command -v flock >/dev/null; then flock 9; fi
+    is_stale "$root/$module" || exit 0
+    echo "$name: building (the first time takes a minute or so)..." >&2
+    rm -rf "$target/launch.stamp" "${target:?}/lib"
+    mkdir -p "$target"
+    touch "$target/launch.started"
+    cd "$root" || exit 1
+    if ! mvn -B -Dquick -DskipTests -pl "$module" -am package >"$root/target/launch.log" 2>&1 </dev/null; then
+      grep -m 20 -E 'ERROR|JAVA_HOME' "$root/target/launch.log" >&2
+      echo "$name: the build failed. Its whole output is in $root/target/launch.log." >&2
+      exit 1
+    fi
+    mv "$target/launch.started" "$target/launch.stamp"
+  ) 9>"$root/target/launch.lock" || exit 1
+}
+
+# launch MODULE MAIN-CLASS ARGUMENT...
+launch() {
+  local module=$1 main=$2 java=${JAVA_HOME:+$JAVA_HOME/bin/}java options
+  shift 2
+  if ! command -v "$java" >/dev/null; then
+    echo "$name: found no $java. Install a JDK, 17 or later, and set JAVA_HOME or the PATH to it." >&2
+    exit 1
+  fi
+  if is_stale "$root/$module"; then build "$module"; fi
+  read -r -a options <<<"${PLAIT_JAVA_OPTS:-}"
+  # Native access lets Netty use epoll on JDK 24 and later without a warning.
+  exec "$java" --enable-native-access=ALL-UNNAMED ${options[@]+"${options[@]}"} \
+    -cp "$root/$module/target/plait-$module.jar:$root/$module/target/lib/*" "$main" "$@"
+}
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+name=$(basename "$0")

@@ -1,0 +1,32 @@
+package dev.plait.cli;
+
+import dev.plait.cli.internal.ClasspathCommand;
+import dev.plait.cli.internal.Commands;
+import dev.plait.cli.internal.DemoCommand;
+import dev.plait.cli.internal.ServerCommand;
+import dev.plait.cli.internal.StatusCommand;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** Exits with 0 on success, 1 on failure and 2 on wrong usage. */
+@Command(
+        name = "plait",
+        description = "Durable, transactional, shared Java objects.",
+        mixinStandardHelpOptions = true,
+        scope = ScopeType.INHERIT,
+        versionProvider = Commands.Version.class,
+        subcommands = {
+            DemoCommand.class,
+            ServerCommand.class,
+            StatusCommand.class,
+            ClasspathCommand.class,
+            CommandLine.HelpCommand.class
+        })
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] args) {
+        System.exit(Commands.of(new Main()).execute(args));
+    }
+}
