@@ -199,7 +199,7 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
         }
         if (in.isReadable()) {
             in.discardSomeReadBytes();
-            watchPartialFrame();
+            watchPartialFrame(0);
         } else {
             in.release();
             in = Unpooled.EMPTY_BUFFER;
@@ -243,18 +243,19 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
     }
 
     /** Ends a connection that stops in the middle of a frame, which would otherwise keep its memory for good. */
-    private void watchPartialFrame() {
-        if (watching || !wantsBytes()) {
+    private void watchPartialFrame(int stalledSeconds) {
+        if (watching || !in.isReadable() || !wantsBytes()) {
             return;
         }
         watching = true;
         long before = received;
-        loop.schedule(TimeUnit.SECONDS.toNanos(STALLED_FRAME_SECONDS), () -> {
+        loop.schedule(TimeUnit.SECONDS.toNanos(1), () -> {
             watching = false;
-            if (in.isReadable() && received == before && wantsBytes()) {
+            int stalled = received == before ? stalledSeconds + 1 : 0;
+            if (stalled < STALLED_FRAME_SECONDS) {
+                watchPartialFrame(stalled);
+            } else if (in.isReadable() && wantsBytes()) {
                 lose("the other end sent half a frame and then nothing for " + STALLED_FRAME_SECONDS + " s", false);
-            } else if (in.isReadable()) {
-                watchPartialFrame();
             }
         });
     }

@@ -127,6 +127,8 @@ public final class NettyLoop implements ThreadedLoop, Network {
                 .group(events)
                 .channelFactory((ChannelFactory<Channel>) Sockets::newChannel)
                 .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_TIMEOUT_MILLIS)
+                // The address is resolved already, and a resolver would wake Netty's global thread at close.
+                .disableResolver()
                 .handler(link)
                 .connect(host, port)
                 .addListener(connected -> {

@@ -1,0 +1,44 @@
+package dev.plait.integration.process;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Only that the benchmarks work; their figures are not judged here. */
+class BenchmarksTest {
+    @TempDir
+    Path directory;
+
+    @Test
+    void ycsbRunsAgainstRealServersAndPrintsOneLinePerFigure() throws Exception {
+        Programs.Result result =
+                bench("ycsb", "--workloads", "d,f", "--systems", "plait,zookeeper", "--warmup", "1", "--seconds", "1");
+
+        assertThat(result.out().lines().filter(line -> line.contains("throughput")))
+                .hasSize(4)
+                .allMatch(line -> line.matches("\\{\"case\": \"[DF]/1-node\", \"system\": \"(plait|zookeeper)\","
+                        + " \"metric\": \"throughput\", \"value\": [0-9.]+, \"unit\": \"op/s\"}"));
+    }
+
+    @Test
+    void streamsAreReadBackAfterAKill() throws Exception {
+        assertThat(bench("streams").out()).contains("live-heap", "restart", "cold-reads");
+    }
+
+    @Test
+    void startupIsTimed() throws Exception {
+        assertThat(bench("startup").out()).contains("first-result");
+    }
+
+    private Programs.Result bench(String... arguments) throws Exception {
+        List<String> command = Programs.java(Programs.THIS_JDK, "dev.plait.benchmarks.Main");
+        command.addAll(List.of(arguments));
+        command.addAll(List.of("--quick", "--json"));
+        Programs.Result result = Programs.run(directory, command);
+        assertThat(result.status()).as(result.err()).isZero();
+        return result;
+    }
+}

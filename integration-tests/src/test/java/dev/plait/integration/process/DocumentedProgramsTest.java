@@ -1,0 +1,73 @@
+package dev.plait.integration.process;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Every Java block in the manual is a whole program. It runs with no JVM flag, and prints the block that follows it. */
+class DocumentedProgramsTest {
+    private static final Pattern BLOCK =
+            Pattern.compile("```java\\n(.*?)```\\n(?:\\s*```text\\n(.*?)```)?", Pattern.DOTALL);
+
+    private record Example(String where, String source, String output) {}
+
+    @TempDir
+    Path scratch;
+
+    @TestFactory
+    Stream<DynamicTest> onThisJdk() throws IOException {
+        return tests(() -> Programs.THIS_JDK);
+    }
+
+    @TestFactory
+    Stream<DynamicTest> onTheOtherJdk() throws IOException {
+        Path jdk = Programs.otherJdk();
+        return tests(() -> jdk);
+    }
+
+    private Stream<DynamicTest> tests(Supplier<Path> jdk) throws IOException {
+        return examples().stream()
+                .map(example -> DynamicTest.dynamicTest(example.where(), () -> run(example, jdk.get())));
+    }
+
+    private void run(Example example, Path jdk) throws Exception {
+        Path directory = Files.createTempDirectory(scratch, "example");
+        Files.writeString(directory.resolve("Hello.java"), example.source());
+
+        Programs.Result result = Programs.run(directory, Programs.java(jdk, "Hello.java"));
+
+        assertThat(result.err()).as(example.where()).isEmpty();
+        assertThat(result.status()).isZero();
+        if (example.output() != null) {
+            assertThat(result.out()).as(example.where()).isEqualTo(example.output());
+        }
+    }
+
+    private static List<Example> examples() throws IOException {
+        List<Path> pages = new ArrayList<>(List.of(Programs.CHECKOUT.resolve("README.md")));
+        try (Stream<Path> docs = Files.list(Programs.CHECKOUT.resolve("docs"))) {
+            docs.filter(page -> page.toString().endsWith(".md")).sorted().forEach(pages::add);
+        }
+        List<Example> examples = new ArrayList<>();
+        for (Path page : pages) {
+            String text = Files.readString(page).replace("\r\n", "\n");
+            for (Matcher block = BLOCK.matcher(text); block.find(); ) {
+                long line = text.substring(0, block.start()).lines().count() + 1;
+                examples.add(new Example(page.getFileName() + ":" + line, block.group(1), block.group(2)));
+            }
+        }
+        assertThat(examples).anyMatch(example -> example.where().startsWith("README.md"));
+        return examples;
+    }
+}
