@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.plait.integration.objects.Fixtures.Counter;
+import dev.plait.objects.SharedMap;
 import dev.plait.runtime.Accessor;
 import dev.plait.runtime.CallContext;
+import dev.plait.runtime.CodecException;
 import dev.plait.runtime.InterruptedCallException;
 import dev.plait.runtime.Mutator;
 import dev.plait.runtime.MutatorAccessor;
@@ -147,6 +149,31 @@ class CallsTest extends WithStore {
         }
         assertThat(plait.statistics().entriesPlayed()).isZero();
         assertThat(counter.count()).isEqualTo(50);
+    }
+
+    static class Ledger {
+        private final List<Counter> counters = new ArrayList<>();
+
+        @Mutator
+        void addAll(List<Counter> more) {
+            counters.addAll(more);
+        }
+
+        @Mutator
+        void add(Counter one) {
+            counters.add(one);
+        }
+    }
+
+    @Test
+    void sharedObjectIsNeverStoredAsItsEmptyProxy() {
+        Counter counter = plait.open("c", Counter.class);
+        Ledger ledger = plait.open("l", Ledger.class);
+        SharedMap<String, Counter> map = SharedMap.open(plait, "m", String.class, Counter.class);
+        assertThatThrownBy(() -> ledger.add(counter)).hasMessageContaining("shared object");
+        assertThatThrownBy(() -> plait.create("copy", counter)).hasMessageContaining("shared object");
+        assertThatThrownBy(() -> ledger.addAll(List.of(counter))).isInstanceOf(CodecException.class);
+        assertThatThrownBy(() -> map.set("c", counter)).isInstanceOf(CodecException.class);
     }
 
     @Test

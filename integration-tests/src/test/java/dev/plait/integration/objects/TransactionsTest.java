@@ -228,6 +228,19 @@ class TransactionsTest extends WithStore {
     }
 
     @Test
+    void transactionLeftOpenOnAClosedClientDoesNotHoldItsThread() {
+        Plait other = Plait.connect("mem:");
+        Transaction abandoned = other.begin();
+        other.close();
+        plait.transact(() -> {
+            abandoned.close();
+            alice.deposit(1);
+            elsewhere(() -> assertThat(alice.balance()).isZero());
+        });
+        assertThat(alice.balance()).isEqualTo(1);
+    }
+
+    @Test
     void snapshotCannotWrite() {
         assertThatThrownBy(() -> plait.snapshot(() -> alice.deposit(1))).hasMessageContainingAll("'alice'", "snapshot");
         assertThatThrownBy(() -> plait.snapshot(() -> alice.pay(bob, 0))).hasMessageContaining("snapshot");

@@ -5,11 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plait.integration.objects.Fixtures.Counter;
 import dev.plait.objects.SharedMap;
+import dev.plait.runtime.Plait;
 import dev.plait.runtime.View;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -57,6 +60,53 @@ class VersionsTest extends WithStore {
             assertThat(plait.statistics().entriesPlayed()).isEqualTo(played);
         });
         assertThat(plait.statistics().copies()).isZero();
+    }
+
+    @Test
+    void snapshotInsideOnePlaybackIsRebuiltWithoutAskingTheStore() {
+        AtomicInteger reads = new AtomicInteger();
+        try (Plait client = Fixtures.intercepted("mem:", (method, proceed) -> {
+            reads.addAndGet(method.equals("read") ? 1 : 0);
+            return proceed.call();
+        })) {
+            SharedMap<Integer, Integer> map = SharedMap.open(client, "m", Integer.class, Integer.class);
+            map.put(0, 1);
+            client.snapshot(() -> {
+                elsewhere(() -> map.set(0, 2));
+                elsewhere(() -> map.get(0));
+                reads.set(0);
+                assertThat(map.get(0)).isEqualTo(1);
+                assertThat(reads).hasValue(0);
+            });
+        }
+    }
+
+    @Test
+    void overlappingSnapshotsOfAHotObjectEachSeeTheirOwnVersion() throws Exception {
+        Counter counter = plait.open("c", Counter.class);
+        SharedMap<Integer, Long> map = SharedMap.open(plait, "m", Integer.class, Long.class);
+        long start = plait.address();
+        Fixtures.inParallel(12, thread -> {
+            for (int i = 0; i < 200; i++) {
+                int key = thread * 1000 + i;
+                if (thread % 2 == 0) {
+                    plait.transact(() -> {
+                        counter.add(1);
+                        map.set(key, 0L);
+                    });
+                    assertThat(counter.count() + map.size()).isPositive();
+                } else {
+                    long least = plait.address() - start;
+                    long seen = plait.snapshot(() -> {
+                        long first = counter.count();
+                        LockSupport.parkNanos(key % 50 == 1 ? 20_000_000 : 100_000);
+                        assertThat(List.of(counter.count(), (long) map.size())).containsOnly(first);
+                        return first;
+                    });
+                    assertThat(seen).isBetween(least, plait.address() - start);
+                }
+            }
+        });
     }
 
     @Test

@@ -185,6 +185,7 @@ public final class Engine implements Plait {
     @Override
     public void close() {
         closed = true;
+        transactions.close();
         try {
             log.close();
         } finally {

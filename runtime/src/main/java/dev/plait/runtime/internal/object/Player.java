@@ -83,22 +83,31 @@ public final class Player {
         }
         boolean first = current && entry.address() > newestPlayed;
         boolean own = current && payload.author() == author;
-        for (Step step : steps) {
-            AtomicReference<@Nullable Result> caller =
-                    own && step.op() instanceof Op.Invocation call ? awaited.get(call.seed()) : null;
-            Result result = apply(version, step, !(own && first), caller != null);
-            if (caller != null) {
-                caller.compareAndSet(null, result);
-            } else if (first && result.thrown() != null && step.operation() != null) {
-                counters.mutatorFailures.increment();
-                step.operation().reportFailure(result.thrown(), name, entry.address(), own);
+        try {
+            for (Step step : steps) {
+                play(version, step, entry.address(), first, own);
             }
+        } catch (RuntimeException | Error e) {
+            version.discard();
+            throw e;
         }
         version.applied(entry.address());
         if (first) {
             newestPlayed = entry.address();
         }
         counters.entriesPlayed.increment();
+    }
+
+    private void play(Version version, Step step, long address, boolean first, boolean own) {
+        AtomicReference<@Nullable Result> caller =
+                own && step.op() instanceof Op.Invocation call ? awaited.get(call.seed()) : null;
+        Result result = apply(version, step, !(own && first), caller != null);
+        if (caller != null) {
+            caller.compareAndSet(null, result);
+        } else if (first && result.thrown() != null && step.operation() != null) {
+            counters.mutatorFailures.increment();
+            step.operation().reportFailure(result.thrown(), name, address, own);
+        }
     }
 
     /** The creation in a stream's first entry, if this class may open that object. */

@@ -84,7 +84,7 @@ public final class Version {
     }
 
     /** Marks a state that playback left half changed. */
-    public void discard() {
+    void discard() {
         discarded = true;
     }
 

@@ -114,7 +114,7 @@ public final class ProxyClass {
     private static byte[] generate(Class<?> type, List<Method> methods, Set<Method> runOnProxy) {
         String name = type.getName() + "$Plait" + SERIAL.incrementAndGet();
         ProxyCode code = new ProxyCode(type, name, methods, runOnProxy);
-        return new ByteBuddy(ClassFileVersion.JAVA_V17)
+        byte[] bytes = new ByteBuddy(ClassFileVersion.JAVA_V17)
                 .with(TypeValidation.DISABLED)
                 .with(Implementation.Context.Disabled.Factory.INSTANCE)
                 .subclass(type, ConstructorStrategy.Default.NO_CONSTRUCTORS)
@@ -128,6 +128,8 @@ public final class ProxyClass {
                 .intercept(new Implementation.Simple(code))
                 .make()
                 .getBytes();
+        code.requireComplete();
+        return bytes;
     }
 
     /** Found by name, since javac warns about any mention of this class, though the JDK exports it for this use. */

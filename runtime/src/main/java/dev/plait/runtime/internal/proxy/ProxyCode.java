@@ -22,9 +22,11 @@ import static net.bytebuddy.jar.asm.Opcodes.NEW;
 import static net.bytebuddy.jar.asm.Opcodes.PUTFIELD;
 import static net.bytebuddy.jar.asm.Opcodes.RETURN;
 
+import dev.plait.runtime.PlaitException;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -48,6 +50,7 @@ final class ProxyCode implements ByteCodeAppender {
     private final List<Method> methods;
     private final Set<Method> runOnProxy;
     private final Map<String, Integer> indexes = new HashMap<>();
+    private final Set<Method> overridden = new HashSet<>();
 
     ProxyCode(Class<?> type, String name, List<Method> methods, Set<Method> runOnProxy) {
         this.type = type;
@@ -61,6 +64,15 @@ final class ProxyCode implements ByteCodeAppender {
 
     boolean implementsMethod(MethodDescription method) {
         return method.getName().startsWith("plait$") || indexOf(method) != null;
+    }
+
+    /** A method that was passed over would run on the proxy's empty fields, and its writes would vanish. */
+    void requireComplete() {
+        for (Method method : methods) {
+            if (!overridden.contains(method)) {
+                throw new PlaitException("A view cannot override " + method + ". Make it public, or private.");
+            }
+        }
     }
 
     @Override
@@ -93,6 +105,7 @@ final class ProxyCode implements ByteCodeAppender {
     }
 
     private void writeOverride(MethodVisitor code, int index, String descriptor) {
+        overridden.add(methods.get(index));
         Class<?>[] parameters = methods.get(index).getParameterTypes();
         loadHandler(code);
         code.visitVarInsn(ALOAD, 0);

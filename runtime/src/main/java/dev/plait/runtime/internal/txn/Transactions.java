@@ -34,6 +34,7 @@ public final class Transactions {
     private final Snapshots snapshots;
     private final Clock clock;
     final Counters counters;
+    private volatile boolean closed;
 
     /** The clock of the client whose transaction this thread is in, or the system's. */
     public static Clock clockOfThread() {
@@ -45,6 +46,9 @@ public final class Transactions {
     public @Nullable Attempt current() {
         Attempt attempt = CURRENT.get();
         if (attempt != null && attempt.owner != this) {
+            if (attempt.owner.closed) {
+                return null;
+            }
             throw new PlaitException("This thread is in a transaction of another Plait client, which cannot cover this"
                     + " one's objects. Open them all through one client, or make this call outside the transaction.");
         }
@@ -103,8 +107,15 @@ public final class Transactions {
         }
     }
 
+    /** From now on, a transaction that was left open does not keep its thread from other clients. */
+    public void close() {
+        closed = true;
+    }
+
     void end(Attempt attempt) {
-        CURRENT.set(null);
+        if (CURRENT.get() == attempt) {
+            CURRENT.set(null);
+        }
         attempt.release();
     }
 

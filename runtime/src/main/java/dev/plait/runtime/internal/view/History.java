@@ -33,8 +33,10 @@ final class History {
     private final ObjectClass type;
     private final Player player;
     private final Snapshots snapshots;
-    /** One rebuild at a time, so that those who wait can start from its result. */
+    /** One rebuild from the log at a time, so that those who wait can start from its result. */
     private final Gate gate;
+
+    private final RecentEntries recent = new RecentEntries();
     /** Frozen versions, oldest first. Replaced under this object's monitor. */
     private volatile List<Version> kept = List.of();
 
@@ -43,6 +45,12 @@ final class History {
         Version floor = floor(address);
         if (floor != null && floor.through() >= address) {
             return floor;
+        }
+        StreamPage page = floor == null ? null : recent.page(floor.through(), address);
+        if (floor != null && page != null) {
+            Version version = copyOf(floor);
+            replay(version, page, 0);
+            return keep(version);
         }
         long deadline = gate.enter();
         try {
@@ -53,10 +61,19 @@ final class History {
         }
     }
 
-    /** Notes that the view is about to move to {@code address}, from {@code left} if that stays as it is. */
-    void onAdvance(@Nullable Version left, long address) {
-        if (!kept.isEmpty() || (left != null && !snapshots.isEmpty())) {
-            update(left, left == null ? Long.MAX_VALUE : address);
+    /** Notes that the view is about to move past these entries, before any reader can see that it has. */
+    void onAdvance(Version head, List<StreamEntry> entries) {
+        if (!kept.isEmpty() || (head.isFrozen() && !snapshots.isEmpty())) {
+            if (head.isFrozen()) {
+                update(head, entries.get(entries.size() - 1).address());
+            } else {
+                update(null, Long.MAX_VALUE);
+            }
+            List<Version> bases = kept;
+            recent.add(
+                    head.address(),
+                    entries,
+                    bases.isEmpty() ? Long.MAX_VALUE : bases.get(0).address());
         }
     }
 
@@ -72,22 +89,32 @@ final class History {
 
     private Version rebuild(@Nullable Version floor, long address, long firstDeadline) {
         Version version = floor == null ? new Version(type) : copyOf(floor);
-        long oldest = snapshots.oldest();
-        int played = 0;
         long deadline = firstDeadline;
+        long played = 0;
         while (version.through() < address) {
             StreamPage page = log.read(StreamRange.forward(stream, version.through(), address), deadline)
                     .await();
-            for (StreamEntry entry : page.entries()) {
-                if (entry.address() > oldest && version.address() <= oldest && played > LONG_REPLAY) {
-                    update(version.copy().freeze(), Long.MAX_VALUE);
-                }
-                player.play(version, entry, false);
-                played++;
-            }
-            version.extendTo(page.completeThrough());
+            replay(version, page, played);
+            played += page.entries().size();
             deadline = gate.progress();
         }
+        return keep(version);
+    }
+
+    private void replay(Version version, StreamPage page, long playedBefore) {
+        long oldest = snapshots.oldest();
+        long played = playedBefore;
+        for (StreamEntry entry : page.entries()) {
+            if (entry.address() > oldest && version.address() <= oldest && played > LONG_REPLAY) {
+                keep(version.copy());
+            }
+            player.play(version, entry, false);
+            played++;
+        }
+        version.extendTo(page.completeThrough());
+    }
+
+    private Version keep(Version version) {
         update(version.freeze(), Long.MAX_VALUE);
         return version;
     }

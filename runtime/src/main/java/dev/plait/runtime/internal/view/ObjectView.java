@@ -211,6 +211,7 @@ public final class ObjectView {
         }
         if (!due.isEmpty()) {
             before.extendTo(due.get(0).address() - 1);
+            history.onAdvance(before, due);
             if (before.isFrozen()) {
                 playOnFork(before, due);
             } else {
@@ -226,7 +227,6 @@ public final class ObjectView {
             playAll(fork, entries);
         } finally {
             if (!fork.isDiscarded()) {
-                history.onAdvance(before, fork.address());
                 head = fork.freeze();
             }
         }
@@ -242,17 +242,11 @@ public final class ObjectView {
             }
             version.unlock(stamp);
         }
-        history.onAdvance(null, version.address());
     }
 
     private void playAll(Version version, List<StreamEntry> entries) {
-        try {
-            for (StreamEntry entry : entries) {
-                player.play(version, entry, true);
-            }
-        } catch (Error e) {
-            version.discard();
-            throw e;
+        for (StreamEntry entry : entries) {
+            player.play(version, entry, true);
         }
     }
 
