@@ -15,6 +15,13 @@ import lombok.extern.slf4j.Slf4j;
 final class Analysis {
     private static final int MAX_ROUNDS = 5;
 
+    // Limits count work and not time, so that a class gets the same verdict on every machine.
+    private static final long WORK_PER_WALK = 200_000;
+    private static final long WORK_IN_ALL = 1_000_000;
+    private static final long WORK_PER_LATE_WALK = 10_000;
+
+    private long work;
+
     final Class<?> shared;
     final ClassFiles files;
     final Heap heap = new Heap();
@@ -33,6 +40,10 @@ final class Analysis {
         self = Set.of(new Ref(root, Ref.Owner.STATE, "", false));
     }
 
+    long workPerWalk() {
+        return work < WORK_IN_ALL ? WORK_PER_WALK : WORK_PER_LATE_WALK;
+    }
+
     /** The effects of each constructor and intercepted method. */
     Map<Code, List<Effect>> run() {
         List<Code> roots = new ArrayList<>();
@@ -45,12 +56,15 @@ final class Analysis {
         Map<Code, List<Effect>> effects = new LinkedHashMap<>();
         Set<Code> cutShort = new LinkedHashSet<>();
         int before = -1;
-        for (int round = 0; round < MAX_ROUNDS && heap.version != before; round++) {
+        for (int round = 0; round < MAX_ROUNDS && heap.version != before && work < WORK_IN_ALL; round++) {
             before = heap.version;
             for (Code root : roots) {
                 Walk walk = new Walk(this, root, kinds.get(root) == Kind.TRANSACTIONAL);
                 walk.run();
-                effects.put(root, walk.effects);
+                work += walk.work;
+                if (!walk.cutShort || !effects.containsKey(root)) {
+                    effects.put(root, walk.effects);
+                }
                 if (walk.cutShort && cutShort.add(root)) {
                     log.warn("{} reaches too much code to be checked in full", root.place(null));
                 }

@@ -20,7 +20,7 @@ final class FieldAccess {
 
     static Set<Ref> read(Site site, FieldInsnNode access, Set<Ref> holders) {
         Field field = site.walk().files.field(access);
-        if (field == null || Handles.isLogger(field.getType())) {
+        if (field == null || (Handles.isLogger(field.getType()) && !site.walk().onView)) {
             return Set.of();
         }
         touch(site, field, holders, Sort.READS_FIELD);

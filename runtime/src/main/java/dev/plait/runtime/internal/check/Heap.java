@@ -2,6 +2,7 @@ package dev.plait.runtime.internal.check;
 
 import dev.plait.runtime.internal.check.Ref.Owner;
 import dev.plait.runtime.internal.check.Thing.Role;
+import dev.plait.runtime.internal.codec.Types;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.HashMap;
@@ -73,10 +74,23 @@ final class Heap {
         unknown.hashOrdered = JdkKnowledge.isHashOrdered(field.getType());
         for (Ref assigned : anyInstance.slot(field)) {
             unknown.hashOrdered &= assigned.thing.type == null;
-            found.add(assigned.isRoot() ? assigned : new Ref(assigned.thing, owner, via, withinEntry));
+            found.add(assigned.isRoot() ? assigned : new Ref(lasting(assigned.thing), owner, via, withinEntry));
         }
         found.add(new Ref(unknown, owner, via, withinEntry));
         return found;
+    }
+
+    /** The fields of long-lived objects are looked up by class, so one thing can stand for all instances of a class. */
+    private Thing lasting(Thing thing) {
+        if (thing.type == null
+                || Types.isJdk(thing.type)
+                || JdkKnowledge.isContainer(thing.type)
+                || thing.role != Role.MADE) {
+            return thing;
+        }
+        Thing any = thing(thing.type, Role.MADE);
+        any.type = thing.type;
+        return any;
     }
 
     Set<Ref> elements(Set<Ref> holders) {
@@ -85,7 +99,7 @@ final class Heap {
             Thing thing = holder.thing;
             for (Ref element : thing.slot(Thing.ELEMENTS)) {
                 boolean asItIs = holder.owner == Owner.LOCAL || element.isRoot();
-                found.add(asItIs ? element : new Ref(element.thing, holder.owner, holder.via, true));
+                found.add(asItIs ? element : new Ref(lasting(element.thing), holder.owner, holder.via, true));
             }
             if (thing.role == Role.UNKNOWN) {
                 Thing unknown = thing.depth == MAX_UNKNOWN_DEPTH ? thing : thing(thing, Role.UNKNOWN);

@@ -19,7 +19,10 @@ record Site(Walk walk, Code code, AbstractInsnNode at, Object caller) {
     }
 
     Set<Ref> allocate(@Nullable Class<?> type) {
-        Thing thing = thing(type == null ? "" : type);
+        // The application's own classes count once per walk, or every rotation of a tree would be a thing of its own.
+        boolean own = type != null && walk.files.isOwn(type);
+        Object tag = type == null ? "" : type;
+        Thing thing = own ? walk.heap.thing(List.of(walk.root, tag), Role.MADE) : thing(tag);
         thing.type = type;
         thing.hashOrdered |= type != null && JdkKnowledge.isHashOrdered(type);
         return Set.of(Ref.local(thing));

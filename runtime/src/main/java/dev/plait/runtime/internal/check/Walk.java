@@ -30,7 +30,7 @@ import org.objectweb.asm.tree.analysis.AnalyzerException;
  */
 @Slf4j
 final class Walk {
-    private static final int MAX_CALLS = 3_000;
+
     private static final int MAX_DEPTH = 40;
 
     final Analysis analysis;
@@ -48,6 +48,9 @@ final class Walk {
 
     /** Whether a limit kept a call from being followed. */
     boolean cutShort;
+
+    /** Instructions interpreted, weighted by how many things their operands may be. */
+    long work;
 
     private final Map<List<Object>, Set<Ref>> results = new HashMap<>();
     private final List<Object> stack = new ArrayList<>();
@@ -93,17 +96,22 @@ final class Walk {
                 || code.node.name.startsWith("$jacoco")
                 || Collections.frequency(stack, code) > 1) {
             return known == null ? Set.of() : known;
-        } else if (results.size() >= MAX_CALLS || stack.size() >= MAX_DEPTH) {
+        } else if (work >= analysis.workPerWalk() || stack.size() >= MAX_DEPTH) {
             cutShort = true;
             return Set.of();
         }
         results.put(key, Set.of());
+        int breadth = 1;
+        for (Set<Ref> operand : operands) {
+            breadth = Math.max(breadth, operand.size());
+        }
+        work += (long) breadth * code.node.instructions.size();
         stack.add(code);
         try {
             Set<Ref> result = Flow.run(this, code, caller, operands);
             results.put(key, result);
             return result;
-        } catch (AnalyzerException e) {
+        } catch (AnalyzerException | LinkageError e) {
             log.warn("{} cannot be analysed, so it goes unchecked", code.place(null), e);
             return Set.of();
         } finally {

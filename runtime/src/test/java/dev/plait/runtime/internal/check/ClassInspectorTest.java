@@ -61,6 +61,7 @@ class ClassInspectorTest {
                 Naturals.Shop.class,
                 Naturals.Keyed.class,
                 Naturals.Bank.class,
+                Naturals.Balanced.class,
                 Naturals.Ledger.class,
                 Naturals.Tree.class,
                 Naturals.Cache.class,

@@ -495,6 +495,7 @@ final class Mistakes {
         "fee.*another Plait object through bank",
         "peek.*another Plait object through bank",
         "field.*touches the field balance",
+        "logs.*touches the field log",
         "lambda.*touches the field balance",
         "helper.*in Transactional.current.*touches the field balance",
         "sibling.*touches the field balance",
@@ -502,6 +503,7 @@ final class Mistakes {
     })
     static class Transactional {
         private transient Naturals.Account bank;
+        private final org.slf4j.Logger log = org.slf4j.LoggerFactory.getLogger(getClass());
         private long balance;
 
         @Mutator
@@ -532,6 +534,11 @@ final class Mistakes {
         @TransactionalMethod
         long helper() {
             return current();
+        }
+
+        @TransactionalMethod
+        void logs() {
+            log.info("x");
         }
 
         private long current() {

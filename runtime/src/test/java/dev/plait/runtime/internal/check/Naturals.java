@@ -408,6 +408,69 @@ final class Naturals {
         }
     }
 
+    /** Many places make nodes and every one reaches every other, which must not blow the analysis up. */
+    static class Balanced {
+        record Node(int key, int height, Node left, Node right) {}
+
+        private Node root;
+
+        @Mutator
+        void insert(int key) {
+            root = insert(root, key);
+        }
+
+        @Accessor
+        int heightWith(int key) {
+            return height(insert(root, key));
+        }
+
+        private static int height(Node node) {
+            return node == null ? 0 : node.height();
+        }
+
+        private static Node node(int key, Node left, Node right) {
+            return new Node(key, Math.max(height(left), height(right)) + 1, left, right);
+        }
+
+        private static Node insert(Node at, int key) {
+            if (at == null) {
+                return node(key, null, null);
+            }
+            return key < at.key()
+                    ? balance(node(at.key(), insert(at.left(), key), at.right()))
+                    : balance(node(at.key(), at.left(), insert(at.right(), key)));
+        }
+
+        private static Node balance(Node at) {
+            int lean = height(at.left()) - height(at.right());
+            if (lean > 1) {
+                return right(
+                        height(at.left().right()) > height(at.left().left())
+                                ? node(at.key(), left(at.left()), at.right())
+                                : at);
+            }
+            if (lean < -1) {
+                return left(
+                        height(at.right().left()) > height(at.right().right())
+                                ? node(at.key(), at.left(), right(at.right()))
+                                : at);
+            }
+            return at;
+        }
+
+        private static Node left(Node at) {
+            return node(
+                    at.right().key(),
+                    node(at.key(), at.left(), at.right().left()),
+                    at.right().right());
+        }
+
+        private static Node right(Node at) {
+            return node(
+                    at.left().key(), at.left().left(), node(at.key(), at.left().right(), at.right()));
+        }
+    }
+
     static class Cache {
         private final Map<String, String> entries = new LinkedHashMap<>(16, 0.75f, true) {
             @Override
