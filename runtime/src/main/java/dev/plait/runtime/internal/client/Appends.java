@@ -58,8 +58,9 @@ final class Appends {
             Attempt attempt = unsent.remove();
             if (attempt.isOpen()) {
                 Origin origin = new Origin(welcome.epoch(), welcome.writer(), queries.nextId());
-                String stream = attempt.proposal().writes().get(0).part().stream();
-                attempt.request().inDoubt = new WriteToken(welcome.cluster(), origin, connection.mark(), stream);
+                Part part = attempt.proposal().writes().get(0).part();
+                attempt.request().inDoubt = new WriteToken(
+                        welcome.cluster(), origin, connection.mark(), part.stream(), part.kind() == Part.Kind.TRIM);
                 sent.put(origin.sequence(), attempt);
                 connection.send(new Propose(origin, attempt.proposal()));
             }
@@ -119,14 +120,14 @@ final class Appends {
         for (int i = settled.size() - 1; i >= 0; i--) {
             Attempt attempt = settled.get(i);
             Request<Outcome> request = attempt.request();
-            boolean ordered = attempt.proposal().reads().isEmpty() && !isTrim(attempt.proposal());
+            boolean ordered = attempt.proposal().reads().isEmpty();
             long address = search.addressOf(attempt.token());
             PlaitException doubt = search.doubtAbout(attempt.token());
             if (address != 0) {
                 overtaken |= ordered;
                 request.complete(new Outcome.Committed(address));
-            } else if (isTrim(attempt.proposal())) {
-                // A trim leaves no entry to find, and may be repeated. It stays in doubt until it is answered.
+            } else if (attempt.token().trim()) {
+                // It stays in doubt until the repeat is answered.
                 unsent.addFirst(attempt);
             } else if (doubt != null) {
                 request.giveUp(doubt);
@@ -141,10 +142,6 @@ final class Appends {
             }
         }
         pump();
-    }
-
-    private static boolean isTrim(Proposal proposal) {
-        return proposal.writes().get(0).part().kind() == Part.Kind.TRIM;
     }
 
     /** Lets go of the writes that nobody waits for any more. */

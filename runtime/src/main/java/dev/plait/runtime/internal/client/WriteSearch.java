@@ -67,6 +67,9 @@ final class WriteSearch {
     /** Why not finding the write proves nothing, or null if it proves that it did not land. */
     @Nullable
     PlaitException doubtAbout(WriteToken token) {
+        if (token.trim()) {
+            return new PlaitException("A trim leaves no entry to find. Repeat it, which does no harm.");
+        }
         long trim = trims.getOrDefault(token.stream(), 0L);
         return trim > token.floor()
                 ? new TrimmedException("The part of the log that would tell has been trimmed.", trim)

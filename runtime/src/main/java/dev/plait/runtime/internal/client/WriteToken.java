@@ -13,16 +13,18 @@ import java.util.zip.CRC32C;
 
 /**
  * Everything needed to look for a write: who made it, one of its streams, and a mark from before it was sent. As text
- * it is {@code version cluster origin floor stream crc32c} in URL-safe Base64.
+ * it is {@code version cluster origin floor stream trim crc32c} in URL-safe Base64.
+ *
+ * @param trim whether the write is a trim, which leaves no entry in the stream and may be repeated
  */
-record WriteToken(UUID cluster, Origin origin, long floor, String stream) {
+record WriteToken(UUID cluster, Origin origin, long floor, String stream, boolean trim) {
     private static final int FORMAT_VERSION = 1;
 
     @Override
     public String toString() {
         ByteWriter out = new ByteWriter().u8(FORMAT_VERSION).uuid(cluster);
         EntryCodec.writeOrigin(out, origin);
-        out.varLong(floor).string(stream);
+        out.varLong(floor).string(stream).bool(trim);
         out.i32(checksum(out.array(), out.size()));
         return Base64.getUrlEncoder().withoutPadding().encodeToString(out.toArray());
     }
@@ -36,7 +38,7 @@ record WriteToken(UUID cluster, Origin origin, long floor, String stream) {
                 throw new MalformedException("an unknown version");
             }
             WriteToken token = new WriteToken(
-                    in.uuid(), EntryCodec.readOrigin(in), in.varLong(), in.string(Limits.STREAM_NAME_BYTES));
+                    in.uuid(), EntryCodec.readOrigin(in), in.varLong(), in.string(Limits.STREAM_NAME_BYTES), in.bool());
             if (checksum(bytes, in.position()) != in.i32()) {
                 throw new MalformedException("a wrong checksum");
             }

@@ -122,6 +122,15 @@ class FaultScenariosTest {
     }
 
     @Test
+    void trimThatLandedIsNeverSaidNotToHave() {
+        store.diskStalled = true;
+        String token = unknownOutcome(client.trim("s", 1)).token();
+        store.diskStalled = false;
+
+        assertThatThrownBy(() -> client.outcome(token)).hasMessageContaining("Repeat it");
+    }
+
+    @Test
     void damagedOrForeignTokenIsRefused() {
         store.diskStalled = true;
         String token = unknownOutcome(client.append("s", "late")).token();
