@@ -16,6 +16,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.FieldInsnNode;
 
 /** Decides whether a class can be shared. */
 public final class ClassInspector {
@@ -128,6 +130,11 @@ public final class ClassInspector {
                     name + " is not private, and the view cannot intercept a field. Make it private and add a getter.");
         }
         try {
+            if (Modifier.isTransient(field.getModifiers()) && !codecs.hasCustomCodec(raw) && losesInitialValue(field)) {
+                problems.add(name + " is transient and set by a constructor, but " + Types.name(raw)
+                        + " has no empty constructor to set it"
+                        + " when the state is read. Add one, which may be private, or fill the field on first use.");
+            }
             if (Modifier.isTransient(field.getModifiers())
                     || Handles.isLogger(field.getType())
                     || codecs.hasCustomCodec(raw)) {
@@ -145,6 +152,16 @@ public final class ClassInspector {
                     name + " cannot be stored. " + e.getMessage() + " A field that is not state can be transient.");
             return false;
         }
+    }
+
+    private boolean losesInitialValue(Field field) {
+        if (FieldAccess.isHandle(field) || files.declared(raw, "<init>", "()V") != null) {
+            return false;
+        }
+        return files.methods(field.getDeclaringClass()).stream()
+                .filter(code -> code.node.name.equals("<init>"))
+                .flatMap(code -> code.instructions().stream())
+                .anyMatch(at -> at.getOpcode() == Opcodes.PUTFIELD && field.equals(files.field((FieldInsnNode) at)));
     }
 
     private boolean isFork(Method method) {

@@ -31,7 +31,8 @@ class ClassInspectorTest {
     }
 
     static Stream<Class<?>> mistakes() {
-        return Arrays.stream(Mistakes.class.getDeclaredClasses())
+        return Stream.of(Mistakes.class, StructuralMistakes.class)
+                .flatMap(group -> Arrays.stream(group.getDeclaredClasses()))
                 .filter(type -> type.isAnnotationPresent(Refused.class));
     }
 
@@ -60,12 +61,12 @@ class ClassInspectorTest {
                 Naturals.User.class,
                 Naturals.Shop.class,
                 Naturals.Keyed.class,
-                Naturals.Bank.class,
-                Naturals.Balanced.class,
-                Naturals.Ledger.class,
-                Naturals.Tree.class,
-                Naturals.Cache.class,
-                Naturals.Names.class
+                NaturalStructures.Bank.class,
+                NaturalStructures.Balanced.class,
+                NaturalStructures.Ledger.class,
+                NaturalStructures.Tree.class,
+                NaturalStructures.Cache.class,
+                NaturalStructures.Names.class
             })
     void naturalCodePasses(Class<?> type) {
         assertThat(inspect(type).methods()).isNotEmpty();
@@ -82,18 +83,18 @@ class ClassInspectorTest {
 
     @Test
     void overridesInheritAnnotationsAndResolveGenerics() {
-        Map<String, SharedMethod> methods = methods(Naturals.Names.class);
+        Map<String, SharedMethod> methods = methods(NaturalStructures.Names.class);
         assertThat(methods)
                 .containsOnlyKeys(
                         "accept(String)", "accept(int)", "acceptLine(_)", "all()", "addAll(String[])", "describe()");
         SharedMethod accept = methods.get("accept(String)");
-        assertThat(accept.method().getDeclaringClass()).isEqualTo(Naturals.Names.class);
+        assertThat(accept.method().getDeclaringClass()).isEqualTo(NaturalStructures.Names.class);
         assertThat(accept.method().isBridge()).isFalse();
         assertThat(accept.kind()).isEqualTo(Kind.MUTATOR);
         assertThat(accept.keyParameters()).containsExactly(0);
         assertThat(accept.aliases()).containsExactly("push(String)", "put(int)");
         assertThat(methods.get("all()").returnType()).isEqualTo(new TypeToken<List<String>>() {}.type());
-        assertThat(inspect(Naturals.Names.class).fork().getName()).isEqualTo("fork");
+        assertThat(inspect(NaturalStructures.Names.class).fork().getName()).isEqualTo("fork");
     }
 
     static class Box<T> {
