@@ -124,13 +124,13 @@ class CallsTest extends WithStore {
     }
 
     static class Chatty {
-        private static final Logger JUL = Logger.getLogger("chatty");
+        private final Logger jul = Logger.getLogger("chatty");
         private static final org.slf4j.Logger SLF4J = org.slf4j.LoggerFactory.getLogger("chatty");
         private int count;
 
         @MutatorAccessor
         int speak() {
-            JUL.info("through jul");
+            jul.info("through jul");
             SLF4J.info("through slf4j");
             return ++count;
         }
@@ -307,8 +307,9 @@ class CallsTest extends WithStore {
     @Test
     void loggingIsSilentOnReplay(@TempDir Path directory) {
         List<String> lines = new CopyOnWriteArrayList<>();
-        Chatty.JUL.setUseParentHandlers(false);
-        Chatty.JUL.addHandler(new java.util.logging.StreamHandler() {
+        Logger jul = Logger.getLogger("chatty");
+        jul.setUseParentHandlers(false);
+        jul.addHandler(new java.util.logging.StreamHandler() {
             @Override
             public synchronized void publish(java.util.logging.LogRecord record) {
                 lines.add(record.getMessage());
@@ -326,6 +327,7 @@ class CallsTest extends WithStore {
                 }
             }
         });
+        assertThat(jul.isLoggable(java.util.logging.Level.INFO)).isTrue();
         assertThat(lines).hasSize(4);
         assertThat(output.lines().filter(line -> line.contains("through slf4j")))
                 .hasSize(4);

@@ -86,7 +86,7 @@ public final class ObjectClass {
         StoredAs storedAs = rawClass.getAnnotation(StoredAs.class);
         String storedName = storedAs == null ? rawClass.getSimpleName() : storedAs.value();
         this.signature = new Signature(type.getTypeName(), storedName, mutators, List.copyOf(keyTypes));
-        this.logging = ReplayLogging.of(rawClass);
+        this.logging = new ReplayLogging(rawClass, stateCodec::newInstance);
     }
 
     public Class<?> rawClass() {

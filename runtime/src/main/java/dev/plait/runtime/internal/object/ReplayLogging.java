@@ -1,6 +1,7 @@
 package dev.plait.runtime.internal.object;
 
 import dev.plait.runtime.CallContext;
+import dev.plait.runtime.internal.codec.Handles;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.lang.reflect.AccessibleObject;
@@ -9,6 +10,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import java.util.logging.Filter;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
@@ -18,37 +20,27 @@ import org.slf4j.MDC;
 
 /**
  * Keeps a shared class's loggers quiet while its mutators are replayed. The class is never rewritten, so this works
- * from the other end: it finds the loggers in the class's static fields and gives each library a filter.
+ * from the other end: it finds the loggers in the class's fields and gives each library a filter.
  */
 @Slf4j
 final class ReplayLogging {
     /** In SLF4J's MDC during a replay, for back ends that need a filter in their own configuration. */
     private static final String MDC_KEY = "plait.replay";
 
-    private static final ClassValue<ReplayLogging> PREPARED = new ClassValue<>() {
-        @Override
-        protected ReplayLogging computeValue(Class<?> type) {
-            return new ReplayLogging(type);
-        }
-    };
-
     private boolean usesMdc;
 
-    private ReplayLogging(Class<?> type) {
+    /** A logger in an instance field is found in a new instance, which is asked for only then. */
+    ReplayLogging(Class<?> type, Supplier<Object> instance) {
         for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
             for (Class<?> outer = owner; outer != null; outer = outer.getEnclosingClass()) {
                 for (Field field : outer.getDeclaredFields()) {
-                    if (Modifier.isStatic(field.getModifiers())
-                            && field.getType().getSimpleName().equals("Logger")) {
-                        prepare(field);
+                    boolean isStatic = Modifier.isStatic(field.getModifiers());
+                    if ((isStatic || outer == owner) && Handles.isLogger(field.getType())) {
+                        prepare(field, instance);
                     }
                 }
             }
         }
-    }
-
-    static ReplayLogging of(Class<?> type) {
-        return PREPARED.get(type);
     }
 
     void silence() {
@@ -63,9 +55,9 @@ final class ReplayLogging {
         }
     }
 
-    private void prepare(Field field) {
+    private void prepare(Field field, Supplier<Object> instance) {
         try {
-            Object logger = field.trySetAccessible() ? field.get(null) : null;
+            Object logger = opened(field).get(Modifier.isStatic(field.getModifiers()) ? null : instance.get());
             if (logger instanceof Logger jul) {
                 filter(jul);
             } else if (logger instanceof System.Logger system) {
