@@ -135,7 +135,12 @@ public final class SharedMap<K, V> extends AbstractMap<K, V> implements Concurre
     @Override
     public @Nullable V put(K key, V value) {
         requireNonNull(value, "value");
-        return update(key, slot -> slot.replace(value));
+        if (values.hasSeenUnknownFields()) {
+            return update(key, slot -> slot.replace(value));
+        }
+        byte[] encodedKey = encodeKey(key);
+        byte[] encodedValue = values.encode(value);
+        return plait.callDecoded(state, map -> map.put(encodedKey, encodedValue), values);
     }
 
     @Override

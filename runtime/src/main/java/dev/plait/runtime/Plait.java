@@ -143,6 +143,13 @@ public interface Plait extends AutoCloseable {
      */
     <T, R extends @Nullable Object> CompletableFuture<R> callAsync(T object, Function<? super T, R> call);
 
+    /**
+     * Makes one {@link MutatorAccessor} call and decodes its result, for collections whose state is bytes. The lambda
+     * follows the rules of {@link #callAsync}. If the result cannot be decoded, a transaction drops the write; outside
+     * one, where it has already landed, this throws {@link OutcomeUnknownException}.
+     */
+    <T, V> @Nullable V callDecoded(T object, Function<? super T, byte @Nullable []> call, Codec<V> result);
+
     /** The committed mark: an address for {@link View#at} that covers every write acknowledged before this call. */
     long address();
 

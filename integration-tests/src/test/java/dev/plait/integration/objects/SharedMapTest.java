@@ -10,7 +10,9 @@ import com.google.common.collect.testing.features.CollectionFeature;
 import com.google.common.collect.testing.features.CollectionSize;
 import com.google.common.collect.testing.features.MapFeature;
 import dev.plait.objects.SharedMap;
+import dev.plait.runtime.CodecException;
 import dev.plait.runtime.ConflictException;
+import dev.plait.runtime.OutcomeUnknownException;
 import dev.plait.runtime.Transaction;
 import dev.plait.runtime.TypeToken;
 import java.util.Collections;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -99,6 +102,31 @@ class SharedMapTest extends WithStore {
     void mergeIsAtomicOnAHotKey() throws Exception {
         Fixtures.inParallel(16, thread -> IntStream.range(0, 50).forEach(i -> map.merge("hot", 1, Integer::sum)));
         assertThat(map.get("hot")).isEqualTo(800);
+    }
+
+    @Test
+    void putOnAHotKeyNeverConflictsAndReturnsEachValueOnce() throws Exception {
+        Set<Integer> replaced = ConcurrentHashMap.newKeySet();
+        map.set("hot", -1);
+        Fixtures.inParallel(
+                16, thread -> IntStream.range(0, 50).forEach(i -> replaced.add(map.put("hot", thread * 50 + i))));
+        assertThat(replaced).hasSize(800).doesNotContain(map.get("hot"));
+        assertThat(plait.statistics().conflicts()).isZero();
+    }
+
+    @Test
+    void putOverAnUnreadableValueSaysWhetherItWrote() {
+        SharedMap<String, Point> points = SharedMap.open(plait, "m", String.class, Point.class);
+        Point point = new Point(1, 2);
+        map.set("k", 1);
+        plait.transact(() -> {
+            assertThatThrownBy(() -> points.put("k", point)).isInstanceOf(CodecException.class);
+            assertThat(map.get("k")).isEqualTo(1);
+        });
+        OutcomeUnknownException landed =
+                catchThrowableOfType(OutcomeUnknownException.class, () -> points.put("k", point));
+        assertThat(plait.log().outcome(landed.token())).hasValue(plait.address());
+        assertThat(points.get("k")).isEqualTo(point);
     }
 
     @Test

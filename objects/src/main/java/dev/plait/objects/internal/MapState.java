@@ -3,6 +3,7 @@ package dev.plait.objects.internal;
 import dev.plait.runtime.Accessor;
 import dev.plait.runtime.ConflictKey;
 import dev.plait.runtime.Mutator;
+import dev.plait.runtime.MutatorAccessor;
 import dev.plait.runtime.StoredAs;
 import dev.plait.runtime.StoredWith;
 import dev.plait.runtime.Unchecked;
@@ -51,11 +52,19 @@ public class MapState {
         return entries.size();
     }
 
-    // This and delete assign the field, which the checks cannot tell from changing other keys.
+    // This, put and delete assign the field, which the checks cannot tell from changing other keys.
     @Mutator(name = "mapSet")
     @Unchecked
     public void set(@ConflictKey byte[] key, byte[] value) {
         entries = entries.plus(key, value);
+    }
+
+    @MutatorAccessor(name = "mapPut")
+    @Unchecked
+    public byte @Nullable [] put(@ConflictKey byte[] key, byte[] value) {
+        byte[] old = entries.get(key);
+        entries = entries.plus(key, value);
+        return old;
     }
 
     @Mutator(name = "mapDelete")

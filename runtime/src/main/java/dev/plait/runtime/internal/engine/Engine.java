@@ -27,6 +27,7 @@ import dev.plait.runtime.internal.view.ObjectView;
 import dev.plait.runtime.internal.view.Snapshots;
 import dev.plait.runtime.internal.view.ViewTable;
 import java.lang.reflect.Type;
+import java.lang.reflect.UndeclaredThrowableException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -157,6 +158,20 @@ public final class Engine implements Plait {
     }
 
     @Override
+    @SuppressWarnings("unchecked") // The stand-in is of the object's own class, and the codec returns a V.
+    public <T, V> @Nullable V callDecoded(T object, Function<? super T, byte @Nullable []> call, Codec<V> result) {
+        ObjectHandle handle = handleOf(object);
+        Recorder.Recorded write = new Recorder(handle).record(standIn -> call.apply((T) standIn), true);
+        try {
+            return (V) handle.writeAndDecode(object, write, result);
+        } catch (RuntimeException | Error e) {
+            throw e;
+        } catch (Throwable e) {
+            throw new UndeclaredThrowableException(e);
+        }
+    }
+
+    @Override
     public long address() {
         requireUsable();
         return log.snapshot(log.deadline()).await();
@@ -201,19 +216,24 @@ public final class Engine implements Plait {
         Frame.requireOutside();
     }
 
-    private CompletableFuture<?> async(Object object, Function<Object, @Nullable Object> lambda, boolean withResult) {
+    private ObjectHandle handleOf(Object object) {
         requireUsable();
-        if (!(requireNonNull(object, "object") instanceof SharedProxy proxy
+        if (requireNonNull(object, "object") instanceof SharedProxy proxy
                 && proxy.plait$handler() instanceof ObjectHandle handle
-                && handle.engine == this)) {
-            throw new PlaitException("This " + object.getClass().getName() + " did not come from this client's open,"
-                    + " find or create. Pass an object that did; a collection has asynchronous methods of its own.");
+                && handle.engine == this) {
+            return handle;
         }
+        throw new PlaitException("This " + object.getClass().getName() + " did not come from this client's open,"
+                + " find or create. Pass an object that did; a collection has asynchronous methods of its own.");
+    }
+
+    private CompletableFuture<?> async(Object object, Function<Object, @Nullable Object> lambda, boolean withResult) {
+        ObjectHandle handle = handleOf(object);
         if (transactions.current() != null) {
             throw new PlaitException("An asynchronous call cannot be part of a transaction. Make the plain call: there,"
                     + " a write is buffered and does not wait.");
         }
-        return handle.writeAsync(proxy, new Recorder(handle).record(lambda, withResult), withResult, callbacks);
+        return handle.writeAsync(object, new Recorder(handle).record(lambda, withResult), withResult, callbacks);
     }
 
     private ObjectView viewOf(String name, Type type, @Nullable KeyFormat<?> keys, View view) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plait.protocol.internal.entry.Proposal;
 import dev.plait.protocol.internal.entry.Write;
+import dev.plait.runtime.Codec;
 import dev.plait.runtime.OutcomeUnknownException;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.PlaitException;
@@ -27,12 +28,15 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import lombok.RequiredArgsConstructor;
 import org.jspecify.annotations.Nullable;
 
 /** What stands behind one proxy. It sends each call to the view, the thread's transaction or the log. */
 @RequiredArgsConstructor
 final class ObjectHandle implements Handler {
+    private static final UnaryOperator<Result> AS_IS = UnaryOperator.identity();
+
     final Engine engine;
     private final ObjectView view;
     /** Set for a historical view. */
@@ -55,7 +59,7 @@ final class ObjectHandle implements Handler {
         }
         return switch (operation.method().kind()) {
             case ACCESSOR -> access(operation, arguments).deliver(proxy);
-            case MUTATOR, MUTATOR_ACCESSOR -> write(proxy, operation, arguments);
+            case MUTATOR, MUTATOR_ACCESSOR -> write(proxy, record(operation, arguments), AS_IS);
             case TRANSACTIONAL -> runTransactional(proxy, operation, arguments);
         };
     }
@@ -77,6 +81,11 @@ final class ObjectHandle implements Handler {
         return new Recorded(operation, view.player().record(operation, arguments), operation.keys(arguments));
     }
 
+    @Nullable
+    Object writeAndDecode(Object proxy, Recorded write, Codec<?> codec) throws Throwable {
+        return write(proxy, write, result -> result.decoded(codec));
+    }
+
     CompletableFuture<@Nullable Object> writeAsync(
             Object proxy, Recorded write, boolean withResult, Callbacks callbacks) {
         requireCreated(null);
@@ -87,7 +96,7 @@ final class ObjectHandle implements Handler {
         AtomicReference<@Nullable Result> slot = view.player().expect(write.call());
         CompletableFuture<@Nullable Object> future =
                 callbacks.<Outcome, @Nullable Object>submit(() -> send(write), outcome -> {
-                    Object result = resultOf(write, outcome, slot).deliver(proxy);
+                    Object result = resultOf(write, outcome, slot, AS_IS).deliver(proxy);
                     return withResult ? result : null;
                 });
         var unused = future.whenComplete((result, failure) -> view.player().forget(write.call()));
@@ -136,18 +145,17 @@ final class ObjectHandle implements Handler {
         return attempt.read(view, operation == null ? List.of() : operation.keys(arguments), absent, reader);
     }
 
-    private @Nullable Object write(Object proxy, Operation operation, @Nullable Object[] arguments) throws Throwable {
-        Recorder.requireNotRecording(operation);
+    private @Nullable Object write(Object proxy, Recorded write, UnaryOperator<Result> finish) throws Throwable {
+        Recorder.requireNotRecording(write.operation());
         Attempt attempt = engine.transactions.current();
-        boolean blind = operation.method().kind() == SharedMethod.Kind.MUTATOR;
-        Recorded write = record(operation, arguments);
+        boolean blind = write.operation().method().kind() == SharedMethod.Kind.MUTATOR;
         requireCreated(attempt);
         if (attempt != null) {
             if (blind) {
                 attempt.write(view, write.call(), write.keys());
                 return null;
             }
-            return attempt.readAndWrite(view, write.call(), write.keys(), absent)
+            return attempt.readAndWrite(view, write.call(), write.keys(), absent, finish)
                     .deliver(proxy);
         }
         if (blind) {
@@ -157,7 +165,7 @@ final class ObjectHandle implements Handler {
         view.load();
         AtomicReference<@Nullable Result> slot = view.player().expect(write.call());
         try {
-            return resultOf(write, send(write).await(), slot).deliver(proxy);
+            return resultOf(write, send(write).await(), slot, finish).deliver(proxy);
         } finally {
             view.player().forget(write.call());
         }
@@ -169,7 +177,8 @@ final class ObjectHandle implements Handler {
     }
 
     /** The entry has landed, so no failure from here on may pass for one that wrote nothing. */
-    private Result resultOf(Recorded write, Outcome outcome, AtomicReference<@Nullable Result> slot) {
+    private Result resultOf(
+            Recorded write, Outcome outcome, AtomicReference<@Nullable Result> slot, UnaryOperator<Result> finish) {
         long address = ((Outcome.Committed) outcome).address();
         RuntimeException failure = null;
         try {
@@ -179,7 +188,8 @@ final class ObjectHandle implements Handler {
         } catch (RuntimeException e) {
             failure = e;
         }
-        Result result = slot.get();
+        Result played = slot.get();
+        Result result = played == null ? null : finish.apply(played);
         if (result != null && result.lost() == null) {
             return result;
         }

@@ -1,5 +1,6 @@
 package dev.plait.runtime.internal.object;
 
+import dev.plait.runtime.Codec;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param value a copy of what it returned, or {@link #SELF}
  * @param thrown what it threw
- * @param lost why its result could not be copied
+ * @param lost why its result could not be copied or decoded
  * @param timeRead whether it asked for the time
  */
 public record Result(
@@ -17,6 +18,15 @@ public record Result(
         boolean timeRead) {
     /** Stands for {@code this}, which the caller gets as its own proxy. */
     static final Object SELF = new Object();
+
+    /** This result with its bytes decoded, or else lost. */
+    public Result decoded(Codec<?> codec) {
+        try {
+            return value instanceof byte[] bytes ? new Result(codec.decode(bytes), null, null, timeRead) : this;
+        } catch (RuntimeException e) {
+            return new Result(null, null, e, timeRead);
+        }
+    }
 
     /** Returns or throws as the method did. */
     public @Nullable Object deliver(Object proxy) throws Throwable {

@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,11 +88,16 @@ public final class Attempt {
     }
 
     /** Runs a call and buffers it. One that throws is buffered too, since it may have changed the state first. */
-    public Result readAndWrite(ObjectView view, Op.Invocation call, List<Key> keys, Supplier<Object> absent) {
+    public Result readAndWrite(
+            ObjectView view,
+            Op.Invocation call,
+            List<Key> keys,
+            Supplier<Object> absent,
+            UnaryOperator<Result> finish) {
         requireRoomFor(view, call);
         Workspace workspace = workspace(view);
         footprint(view).read(keys);
-        Result result = workspace.run(absent, new Footprint.Buffered(call, keys));
+        Result result = finish.apply(workspace.run(absent, new Footprint.Buffered(call, keys)));
         if (result.lost() == null) {
             write(view, call, keys);
         } else {
