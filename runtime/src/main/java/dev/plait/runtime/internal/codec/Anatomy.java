@@ -112,6 +112,39 @@ final class Anatomy {
         return call(constructor, components);
     }
 
+    /** The components of a record. */
+    @Nullable
+    Object[] components(Object record) {
+        @Nullable Object[] components = new Object[fields.size()];
+        for (int i = 0; i < components.length; i++) {
+            components[i] = get(fields.get(i), record);
+        }
+        return components;
+    }
+
+    /**
+     * Makes a record from the components of an existing one. Its constructor is the only way to, and one that hashes or
+     * stamps a component would change it again at every read, so that is refused.
+     */
+    Object remake(@Nullable Object[] components) {
+        Object made = make(components);
+        for (int i = 0; i < components.length; i++) {
+            if (isComparedByValue(components[i]) && !Objects.deepEquals(components[i], get(fields.get(i), made))) {
+                throw new Fault("the constructor of " + Types.name(type) + " changes "
+                        + fields.get(i).getName()
+                        + " each time it runs, and it runs at every read. Compute that in a static factory method.");
+            }
+        }
+        return made;
+    }
+
+    /** A defensive copy of anything else may be unequal and yet right. */
+    private static boolean isComparedByValue(@Nullable Object value) {
+        return value instanceof String
+                || value instanceof byte[]
+                || (value instanceof Comparable && !(value instanceof CharSequence) && Types.isJdk(value.getClass()));
+    }
+
     private Constructor<?> findMaker() {
         try {
             if (type.isRecord()) {

@@ -125,11 +125,8 @@ final class DeepCopy {
 
     private Object record(Object value) {
         Anatomy anatomy = Anatomy.of(value.getClass());
-        @Nullable Object[] components = new Object[anatomy.fields.size()];
-        for (int i = 0; i < components.length; i++) {
-            components[i] = Anatomy.get(anatomy.fields.get(i), value);
-        }
-        return copyAll(components) ? anatomy.make(components) : value;
+        @Nullable Object[] components = anatomy.components(value);
+        return copyAll(components) ? anatomy.remake(components) : value;
     }
 
     private Object object(Object value) {

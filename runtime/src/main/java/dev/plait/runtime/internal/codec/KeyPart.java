@@ -148,13 +148,15 @@ interface KeyPart {
 
         @Override
         public void write(Object key, ByteWriter out, boolean whole) {
+            @Nullable Object[] components = anatomy.components(key);
             for (int i = 0; i < parts.size(); i++) {
                 try {
-                    parts.get(i).write(present(Anatomy.get(anatomy.fields.get(i), key)), out, false);
+                    parts.get(i).write(present(components[i]), out, false);
                 } catch (Fault fault) {
                     throw fault.within("." + anatomy.fields.get(i).getName());
                 }
             }
+            anatomy.remake(components);
         }
 
         @Override

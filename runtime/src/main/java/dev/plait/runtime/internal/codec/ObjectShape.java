@@ -62,6 +62,9 @@ final class ObjectShape extends Shape {
                 throw fault.within("." + slot.field().getName());
             }
         }
+        if (isRecord) {
+            anatomy.remake(anatomy.components(value));
+        }
         return node;
     }
 

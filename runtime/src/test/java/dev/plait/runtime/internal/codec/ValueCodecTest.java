@@ -28,6 +28,7 @@ import java.time.YearMonth;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
@@ -67,6 +68,31 @@ class ValueCodecTest {
     static <T> T roundTrip(TypeToken<T> type, T value) {
         ValueCodec<Object> codec = CODECS.values(type.type());
         return (T) codec.decode(codec.encode(value));
+    }
+
+    record Login(String user, String password, List<String> roles) {
+        Login {
+            password = "hash of " + password;
+        }
+    }
+
+    record Tidy(String name, List<String> tags) {
+        Tidy {
+            name = name.strip();
+            tags = List.copyOf(tags);
+        }
+    }
+
+    @Test
+    void recordWhoseConstructorWouldChangeItAtEveryReadIsRefused() {
+        Login login = new Login("ada", "secret", new ArrayList<>());
+
+        assertThatThrownBy(() -> CODECS.values(Login.class).encode(login))
+                .hasMessageContainingAll("changes password each time", "static factory");
+        assertThatThrownBy(() -> CODECS.keys(Login.class).encode(login)).hasMessageContaining("changes password");
+        assertThatThrownBy(() -> CODECS.copier(Login.class).copy(login)).hasMessageContaining("changes password");
+        Tidy tidy = new Tidy(" ada ", new ArrayList<>(List.of("a")));
+        assertThat(roundTrip(TypeToken.of(Tidy.class), tidy)).isEqualTo(tidy);
     }
 
     static Stream<Object> leaves() {
