@@ -122,11 +122,14 @@ final class MethodReader {
 
     private static @Nullable Kind infer(Method method, @Nullable Code code) {
         List<Class<?>> parameters = Arrays.asList(method.getParameterTypes());
+        // Lombok generates canEqual, toBuilder and withers, so there is nowhere to annotate them.
         boolean standard = switch (method.getName()) {
-            case "toString", "hashCode" -> parameters.isEmpty();
-            // Lombok's equals calls canEqual.
+            case "toString", "hashCode", "toBuilder" -> parameters.isEmpty();
             case "equals", "canEqual" -> parameters.equals(List.of(Object.class));
-            default -> false;
+            default ->
+                method.getName().startsWith("with")
+                        && parameters.size() == 1
+                        && method.getReturnType() == method.getDeclaringClass();
         };
         return standard ? Kind.ACCESSOR : code == null ? null : PlainProperties.infer(code);
     }

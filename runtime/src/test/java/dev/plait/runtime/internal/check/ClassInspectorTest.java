@@ -59,6 +59,7 @@ class ClassInspectorTest {
             classes = {
                 Naturals.Account.class,
                 Naturals.User.class,
+                Naturals.Settings.class,
                 Naturals.Shop.class,
                 Naturals.Keyed.class,
                 NaturalStructures.Bank.class,

@@ -30,8 +30,12 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import lombok.AllArgsConstructor;
+import lombok.Builder;
 import lombok.Data;
+import lombok.Getter;
 import lombok.NonNull;
+import lombok.With;
 import lombok.extern.slf4j.Slf4j;
 
 /** Classes as people write them. All must pass. */
@@ -101,6 +105,15 @@ final class Naturals {
                 throw new IllegalArgumentException();
             }
         }
+    }
+
+    @Getter
+    @With
+    @AllArgsConstructor
+    @Builder(toBuilder = true)
+    static class Settings {
+        private String theme;
+        private List<String> plugins;
     }
 
     @Data
