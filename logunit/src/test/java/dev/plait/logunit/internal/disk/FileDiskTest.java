@@ -3,7 +3,6 @@ package dev.plait.logunit.internal.disk;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plait.logunit.internal.store.DataDirectory;
@@ -12,6 +11,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -31,15 +31,15 @@ class FileDiskTest {
         }
     }
 
-    private String openInAnotherProcess() throws Exception {
-        Process process = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        FileDiskTest.class.getName(),
-                        directory.toString())
-                .redirectErrorStream(true)
-                .start();
+    private static String openInAnotherProcess(List<String> launcher, Path path) throws Exception {
+        List<String> command = new ArrayList<>(launcher);
+        command.addAll(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-cp",
+                System.getProperty("java.class.path"),
+                FileDiskTest.class.getName(),
+                path.toString()));
+        Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         assertThat(process.waitFor()).as(output).isZero();
         return output;
@@ -51,9 +51,10 @@ class FileDiskTest {
             assertThatThrownBy(() -> FileDisk.open(directory.resolve(".")))
                     .isInstanceOf(StoreException.class)
                     .hasMessageContaining("already open in this process");
-            assertThat(openInAnotherProcess()).contains("locked by another process", directory.toString());
+            assertThat(openInAnotherProcess(List.of(), directory))
+                    .contains("locked by another process", directory.toString());
         }
-        assertThat(openInAnotherProcess()).contains("opened");
+        assertThat(openInAnotherProcess(List.of(), directory)).contains("opened");
         FileDisk.open(directory).close();
     }
 
@@ -102,12 +103,15 @@ class FileDiskTest {
     }
 
     @Test
-    void missingPermissionIsNamed() {
-        assumeTrue(directory.toFile().setWritable(false));
+    void missingPermissionIsNamed() throws Exception {
+        assertThat(directory.toFile().setWritable(false)).isTrue();
         try {
-            assumeFalse(Files.isWritable(directory), "root may write anywhere");
+            // Root may write anywhere, until it gives up its capabilities.
+            List<String> launcher = Files.isWritable(directory)
+                    ? List.of("setpriv", "--bounding-set=-all", "--inh-caps=-all")
+                    : List.of();
             for (Path path : List.of(directory, directory.resolve("below"))) {
-                assertThatThrownBy(() -> FileDisk.open(path)).hasMessageContainingAll("permission denied", "this user");
+                assertThat(openInAnotherProcess(launcher, path)).contains("permission denied", "this user");
             }
         } finally {
             assertThat(directory.toFile().setWritable(true)).isTrue();
