@@ -27,6 +27,9 @@ public final class Room {
     private final List<Segment> segments;
 
     private int wantedBytes;
+    /** The size of the file that could not be made. */
+    private int refusedBytes;
+
     private boolean creating;
     private boolean pausing;
     private @Nullable String fullReason;
@@ -45,8 +48,13 @@ public final class Room {
         return spares.largest() >= bytes(false) + moreBytes;
     }
 
+    /** Replaces any earlier wish. One that takes a smaller file than the disk has refused is tried at once. */
     public void want(long bytes) {
-        wantedBytes = (int) Math.max(wantedBytes, Math.min(bytes, SegmentSizes.MAX_BYTES / 2));
+        wantedBytes = (int) Math.min(bytes, SegmentSizes.MAX_BYTES / 2);
+        if (fullReason != null && leastFile(wantedBytes) < refusedBytes) {
+            pausing = false;
+            setFullReason(null);
+        }
         provide();
     }
 
@@ -69,10 +77,14 @@ public final class Room {
             return;
         }
         creating = true;
-        int least = Math.max(wanted, reserve) + reserve;
+        int least = leastFile(wanted);
         // The reserve grows with the streams, and must not outgrow the new spare before it is used.
         int preferred = Math.max(setup.sizes().next(active.capacity, journalBytes()), least + 2 * reserve);
-        spares.create(preferred, least, this::onCreated, e -> onTrouble(e, wanted));
+        spares.create(preferred, least, this::onCreated, e -> onTrouble(e, wanted, least));
+    }
+
+    private int leastFile(int wanted) {
+        return Math.max(wanted, reserve()) + reserve();
     }
 
     private void onCreated() {
@@ -80,12 +92,13 @@ public final class Room {
         onRecycled();
     }
 
-    private void onTrouble(IOException e, int wanted) {
+    private void onTrouble(IOException e, int wanted, int least) {
         creating = false;
         if (wanted > 0 && spares.keepLargest(1)) {
             want(wanted);
             return;
         }
+        refusedBytes = least;
         pausing = true;
         setup.loop().schedule(RETRY_NANOS, () -> {
             pausing = false;

@@ -95,6 +95,16 @@ class FullDiskTest {
     }
 
     @Test
+    void entryThatFitsIsNotRefusedForALargerOneThatKeepsBeingTried() {
+        disk.setCapacity(2 << 20);
+        for (int i = 0; i < 5; i++) {
+            assertThat(rig.makeRoom(List.of(rig.entry(1, Part.data("s", new byte[4 << 20])))))
+                    .isFalse();
+            rig.write(Part.data("s", new byte[200 << 10]));
+        }
+    }
+
+    @Test
     void memoryDiskSaysThatItIsTheHeapThatIsFull() {
         rig = new Rig(new MemoryDisk(4 << 20), StoreOptions.builder().build());
         int written = rig.fill(KILOBYTE);
