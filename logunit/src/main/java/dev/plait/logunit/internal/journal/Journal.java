@@ -87,7 +87,8 @@ public final class Journal {
         lastCommitMillis = recovered.lastCommitMillis();
         // What recovery kept will now be served, so from here on a flaw in it is damage and not a torn tail.
         setup.manifestCell.write(recovered.encode());
-        spares = new SpareSegments(setup.disk, setup.chores, setup.sizes, recovered);
+        spares = new SpareSegments(
+                setup.disk, setup.chores, setup.sizes, recovered, () -> setup.sizes.ballast(owner.streamBytes()));
         writer = new JournalWriter(setup, active);
         room = new Room(setup, owner, spares, segments);
     }

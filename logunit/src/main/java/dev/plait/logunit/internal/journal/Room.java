@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A frame never spans segments, so the room is the largest single free stretch: any mix of sizes fits there. Of it,
  * ordinary entries leave the reserve alone, and trims leave half of that for the bounds that recycling carries forward.
+ * Many streams take more trims to free a segment than one stretch can spare, so ordinary entries also leave the ballast,
+ * which may lie in any of the spares.
  */
 @Slf4j
 @RequiredArgsConstructor(access = AccessLevel.PACKAGE)
@@ -35,7 +37,11 @@ public final class Room {
     private @Nullable String fullReason;
 
     public long bytes(boolean trims) {
-        return Math.max(0, largestStretch() - (trims ? reserve() / 2 : reserve()));
+        if (trims) {
+            return Math.max(0, largestStretch() - reserve() / 2);
+        }
+        long free = spares.diskBytes() + active().capacity - active().end;
+        return Math.max(0, Math.min(largestStretch(), free - spares.ballast()) - reserve());
     }
 
     /** The largest frame that fits, with no regard for the reserve. */
@@ -69,7 +75,8 @@ public final class Room {
         }
         int reserve = reserve();
         Segment active = active();
-        boolean soon = spares.largest() < 2 * reserve && (active.end > active.capacity / 8 || bytes(false) < reserve);
+        long spare = Math.min(spares.largest(), spares.diskBytes() - spares.ballast());
+        boolean soon = spare < 2L * reserve && (active.end > active.capacity / 8 || bytes(false) < reserve);
         int wanted = wantedBytes > bytes(false) ? wantedBytes : 0;
         wantedBytes = 0;
         if (!soon && wanted == 0) {

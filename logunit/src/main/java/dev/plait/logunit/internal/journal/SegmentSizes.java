@@ -29,4 +29,12 @@ public record SegmentSizes(long fullBytes) {
     int reserve(long streamBytes) {
         return (int) Math.min(fullBytes / 4, leastReserve() + streamBytes);
     }
+
+    /**
+     * What trimming every stream takes beyond the half of the reserve that trims may use. It stops at what it takes to
+     * trim the streams of any one segment and carry their bounds.
+     */
+    long ballast(long streamBytes) {
+        return Math.min(2 * fullBytes, streamBytes - (reserve(streamBytes) - leastReserve()) / 2);
+    }
 }

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import lombok.extern.slf4j.Slf4j;
 
@@ -21,7 +22,8 @@ import lombok.extern.slf4j.Slf4j;
  * Segment files that are ready to be written. It belongs to the loop, and makes and deletes files in the background.
  *
  * <p>It keeps the two largest, and one that is too small to count as room for ordinary entries. On a full disk the
- * journal moves on to that one, so that the segment it was writing can be recycled too.
+ * journal moves on to that one, so that the segment it was writing can be recycled too. It keeps more
+ * if that is what it takes to have the ballast beside the largest.
  */
 @Slf4j
 final class SpareSegments {
@@ -35,6 +37,7 @@ final class SpareSegments {
     private final Disk disk;
     private final Chores chores;
     private final int smallBytes;
+    private final LongSupplier ballast;
 
     /** Largest first. */
     private final List<Spare> spares = new ArrayList<>();
@@ -42,9 +45,11 @@ final class SpareSegments {
     private long lastFile;
 
     /** Finds the files that the manifest does not use. It blocks. */
-    SpareSegments(Disk disk, Chores chores, SegmentSizes sizes, Manifest manifest) throws IOException {
+    SpareSegments(Disk disk, Chores chores, SegmentSizes sizes, Manifest manifest, LongSupplier ballast)
+            throws IOException {
         this.disk = disk;
         this.chores = chores;
+        this.ballast = ballast;
         this.smallBytes = sizes.leastReserve();
         Set<Long> used = manifest.segments().stream().map(s -> s.file).collect(Collectors.toCollection(TreeSet::new));
         for (long number : Segment.FILES.list(disk)) {
@@ -132,15 +137,19 @@ final class SpareSegments {
         spares.sort(Comparator.comparingInt(Spare::capacity).reversed());
     }
 
-    /** Deletes all but the small spare and so many of the largest, and says whether there were any such. */
+    /** Deletes all but the small spare, the ballast and so many of the largest, and says whether any went. */
     boolean keepLargest(int count) {
         int kept = count + (hasSmall() ? 1 : 0);
-        boolean any = spares.size() > kept;
-        while (spares.size() > kept) {
+        int before = spares.size();
+        while (spares.size() > kept && diskBytes() - largest() - spares.get(count).capacity >= ballast()) {
             String name = Segment.FILES.of(spares.remove(count).file);
             chores.delete(disk, name, () -> {});
         }
-        return any;
+        return spares.size() < before;
+    }
+
+    long ballast() {
+        return ballast.getAsLong();
     }
 
     private boolean hasSmall() {
@@ -157,6 +166,10 @@ final class SpareSegments {
     }
 
     long diskBytes() {
-        return spares.stream().mapToLong(Spare::capacity).sum();
+        long bytes = 0;
+        for (Spare spare : spares) {
+            bytes += spare.capacity;
+        }
+        return bytes;
     }
 }

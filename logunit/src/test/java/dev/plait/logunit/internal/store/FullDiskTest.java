@@ -104,6 +104,39 @@ class FullDiskTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {2000, 2100, 2200, 3000})
+    void streamsThatFillTheDiskCanAllBeTrimmedOldestFirst(int capacityKiB) {
+        disk.setCapacity(capacityKiB << 10);
+        int streams = 0;
+        for (; rig.makeRoom(List.of(rig.entry(1, Part.data("stream-" + streams, new byte[100])))); streams++) {
+            rig.write(Part.data("stream-" + streams, new byte[100]));
+        }
+        assertThat(streams).isGreaterThan(4000);
+
+        for (int i = 0; i < streams; i++) {
+            rig.write(Part.trim("stream-" + i, i + 1));
+        }
+
+        assertThat(rig.fill(KILOBYTE)).isGreaterThan(100);
+    }
+
+    @Test
+    void streamsThatShareEverySegmentCanAllBeTrimmed() {
+        disk.setCapacity(2 << 20);
+        int written = 0;
+        for (; rig.makeRoom(List.of(rig.entry(1, Part.data("stream-" + written % 500, new byte[10])))); written++) {
+            rig.write(Part.data("stream-" + written % 500, new byte[10]));
+        }
+        disk.setFull(true);
+
+        for (int i = 0; i < 500; i++) {
+            rig.write(Part.trim("stream-" + i, written));
+        }
+
+        assertThat(rig.fill(KILOBYTE)).isGreaterThan(30);
+    }
+
     @Test
     void memoryDiskSaysThatItIsTheHeapThatIsFull() {
         rig = new Rig(new MemoryDisk(4 << 20), StoreOptions.builder().build());
