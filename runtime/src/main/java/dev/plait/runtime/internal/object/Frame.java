@@ -1,6 +1,5 @@
 package dev.plait.runtime.internal.object;
 
-import dev.plait.protocol.internal.entry.KeyHash;
 import dev.plait.runtime.PlaitException;
 import java.time.Clock;
 import java.time.Instant;
@@ -76,7 +75,7 @@ public final class Frame {
 
     public Random random() {
         if (random == null) {
-            random = operation.isLogged() ? new Seeded(seed) : ThreadLocalRandom.current();
+            random = operation.isLogged() ? new SeededRandom(seed) : ThreadLocalRandom.current();
         }
         return random;
     }
@@ -87,21 +86,5 @@ public final class Frame {
 
     boolean wasTimeRead() {
         return timeRead;
-    }
-
-    /** SplitMix64 beneath the methods whose algorithms {@link Random} specifies. Part of the stored format. */
-    private static final class Seeded extends Random {
-        private long state;
-
-        Seeded(long seed) {
-            super(0);
-            state = seed;
-        }
-
-        @Override
-        protected int next(int bits) {
-            state += 0x9e3779b97f4a7c15L;
-            return (int) (KeyHash.mix(state) >>> (Long.SIZE - bits));
-        }
     }
 }
