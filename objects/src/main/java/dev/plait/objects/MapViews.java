@@ -5,7 +5,6 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.Spliterator;
 import java.util.Spliterators;
@@ -62,11 +61,6 @@ final class MapViews {
         @Override
         public void clear() {
             map.clear();
-        }
-
-        @Override
-        public boolean remove(Object element) {
-            return map.atomically(() -> super.remove(element));
         }
 
         @Override
@@ -131,6 +125,32 @@ final class MapViews {
         V project(Map.Entry<K, V> entry) {
             return entry.getValue();
         }
+
+        @Override
+        public boolean contains(Object value) {
+            return advancePast(value, iterator());
+        }
+
+        @Override
+        public boolean remove(Object value) {
+            return map.atomically(() -> {
+                Iterator<V> values = iterator();
+                boolean found = advancePast(value, values);
+                if (found) {
+                    values.remove();
+                }
+                return found;
+            });
+        }
+
+        private boolean advancePast(Object value, Iterator<V> values) {
+            while (values.hasNext()) {
+                if (map.isSame(value, values.next())) {
+                    return true;
+                }
+            }
+            return false;
+        }
     }
 
     static final class Keys<K, V> extends SetProjection<K, V, K> {
@@ -168,8 +188,7 @@ final class MapViews {
         public boolean contains(Object candidate) {
             return candidate instanceof Map.Entry<?, ?> entry
                     && entry.getKey() != null
-                    && entry.getValue() != null
-                    && Objects.deepEquals(entry.getValue(), map.get(entry.getKey()));
+                    && map.isSame(entry.getValue(), map.get(entry.getKey()));
         }
 
         @Override

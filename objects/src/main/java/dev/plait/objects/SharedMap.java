@@ -123,6 +123,11 @@ public final class SharedMap<K, V> extends AbstractMap<K, V> implements Concurre
     }
 
     @Override
+    public boolean containsValue(Object value) {
+        return values().contains(value);
+    }
+
+    @Override
     public int size() {
         return state.size();
     }
@@ -243,6 +248,16 @@ public final class SharedMap<K, V> extends AbstractMap<K, V> implements Concurre
         return new MapIterator<>(this, MapState.entriesOf(state.fork()).iterator(), keys, values);
     }
 
+    /** Equal values may differ in their bytes, and a class without {@code equals} has only its bytes to go by. */
+    @SuppressWarnings("unchecked") // It is of the same class as a V.
+    boolean isSame(@Nullable Object expected, @Nullable V actual) {
+        return expected != null
+                && actual != null
+                && (Objects.deepEquals(expected, actual)
+                        || (expected.getClass() == actual.getClass()
+                                && Arrays.equals(values.encode((V) expected), values.encode(actual))));
+    }
+
     boolean atomically(BooleanSupplier change) {
         return plait.transact(change::getAsBoolean);
     }
@@ -283,9 +298,8 @@ public final class SharedMap<K, V> extends AbstractMap<K, V> implements Concurre
             this.value = decode(stored);
         }
 
-        /** Equal values may differ in their bytes, and a class without {@code equals} has only its bytes to go by. */
         boolean holds(Object expected) {
-            return value != null && (Objects.deepEquals(expected, value) || hasSameBytes(expected, value));
+            return isSame(expected, value);
         }
 
         /** Stores the value or, given null, removes the key. Returns the old value. */
@@ -304,12 +318,6 @@ public final class SharedMap<K, V> extends AbstractMap<K, V> implements Concurre
                 state.delete(key);
             }
             return next;
-        }
-
-        @SuppressWarnings("unchecked") // It is of the same class as a V.
-        private boolean hasSameBytes(Object expected, V actual) {
-            return expected.getClass() == actual.getClass()
-                    && Arrays.equals(values.encode((V) expected), values.encode(actual));
         }
     }
 }

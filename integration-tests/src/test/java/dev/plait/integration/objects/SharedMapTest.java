@@ -168,4 +168,25 @@ class SharedMapTest extends WithStore {
         blobs.values().iterator().next()[0] = 4;
         assertThat(blobs.replace("k", new byte[] {1}, new byte[] {5})).isTrue();
     }
+
+    @Test
+    void everySearchForAValueComparesAsReplaceDoes() {
+        SharedMap<String, byte[]> blobs = SharedMap.open(plait, "blobs", String.class, byte[].class);
+        blobs.set("a", new byte[] {1});
+        assertThat(blobs.containsValue(new byte[] {1})).isTrue();
+        assertThat(blobs.values().contains(new byte[] {1})).isTrue();
+        assertThat(blobs.values().remove(new byte[] {2})).isFalse();
+        assertThat(blobs.values().remove(new byte[] {1})).isTrue();
+        assertThat(blobs.isEmpty()).isTrue();
+
+        SharedMap<String, WithoutEquals> beans = SharedMap.open(plait, "beans", String.class, WithoutEquals.class);
+        beans.set("a", new WithoutEquals());
+        assertThat(beans.containsValue(new WithoutEquals())).isTrue();
+        assertThat(beans.entrySet().contains(Map.entry("a", new WithoutEquals())))
+                .isTrue();
+    }
+
+    static final class WithoutEquals {
+        int size = 3;
+    }
 }
