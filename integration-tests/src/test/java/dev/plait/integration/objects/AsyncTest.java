@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 class AsyncTest extends WithStore {
@@ -104,5 +105,41 @@ class AsyncTest extends WithStore {
     void callbackMayCloseTheClient() {
         plait.runAsync(counter, c -> c.add(1)).thenRun(plait::close).join();
         assertThatThrownBy(counter::count).isInstanceOf(ClosedException.class);
+    }
+
+    @Test
+    void lambdaThatComputesWithThePlaceholderIsRefused() {
+        assertThatThrownBy(() -> plait.callAsync(counter, c -> c.next() * 100)).hasMessageContaining("thenApply");
+        assertThatThrownBy(() -> plait.callAsync(counter, c -> -c.next())).hasMessageContaining("thenApply");
+        assertThatThrownBy(() -> plait.callAsync(counter, c -> Math.min(c.next(), 10L)))
+                .hasMessageContaining("thenApply");
+        assertThat(counter.count()).isZero();
+    }
+
+    @Test
+    void interruptedCloseStillWaitsForCallbacks() throws Exception {
+        CompletableFuture<Thread> running = new CompletableFuture<>();
+        Thread caller = Thread.currentThread();
+        AtomicBoolean finished = new AtomicBoolean();
+        while (!running.isDone()) {
+            CompletableFuture<Void> callback = plait.runAsync(counter, c -> c.add(1))
+                    .thenRun(() -> {
+                        if (!caller.equals(Thread.currentThread())) {
+                            running.complete(Thread.currentThread());
+                            try {
+                                Thread.sleep(300);
+                                finished.set(true);
+                            } catch (InterruptedException e) {
+                                throw new IllegalStateException(e);
+                            }
+                        }
+                    });
+            CompletableFuture.anyOf(running, callback).join();
+        }
+        caller.interrupt();
+        plait.close();
+        assertThat(Thread.interrupted()).isTrue();
+        assertThat(finished).isTrue();
+        assertThat(running.get().isAlive()).isFalse();
     }
 }

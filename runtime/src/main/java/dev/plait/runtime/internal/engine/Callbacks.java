@@ -2,6 +2,7 @@ package dev.plait.runtime.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plait.protocol.internal.thread.Waits;
 import dev.plait.runtime.InterruptedCallException;
 import dev.plait.runtime.UnavailableException;
 import dev.plait.runtime.internal.client.LogAccess;
@@ -97,14 +98,8 @@ final class Callbacks {
 
     private void joinWorkers() {
         long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(CLOSE_MILLIS);
-        try {
-            for (Worker worker : workers) {
-                if (worker.isBusyElsewhere()) {
-                    TimeUnit.NANOSECONDS.timedJoin(worker, deadline - System.nanoTime());
-                }
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+        for (Worker worker : workers) {
+            Waits.join(worker, deadline - System.nanoTime());
         }
     }
 

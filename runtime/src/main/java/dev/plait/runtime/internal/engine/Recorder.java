@@ -6,8 +6,8 @@ import dev.plait.runtime.internal.object.Op;
 import dev.plait.runtime.internal.object.Operation;
 import dev.plait.runtime.internal.proxy.Handler;
 import dev.plait.runtime.internal.proxy.SharedProxy;
-import java.lang.reflect.Array;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import lombok.RequiredArgsConstructor;
@@ -19,6 +19,24 @@ final class Recorder implements Handler {
     private static final ThreadLocal<@Nullable Recorder> CURRENT = new ThreadLocal<>();
     private static final String RULE =
             "The lambda of an asynchronous call must call exactly one @Mutator or @MutatorAccessor, on its parameter";
+    /** Numbers that arithmetic does not leave as they are, as it often does zero. Other results are null. */
+    private static final Map<Class<?>, Object> PLACEHOLDERS = Map.of(
+            boolean.class,
+            false,
+            char.class,
+            (char) 0x7a6b,
+            byte.class,
+            (byte) 0x7b,
+            short.class,
+            (short) 0x7a6b,
+            int.class,
+            0x7a6b5c4d,
+            long.class,
+            0x7a6b5c4d3e2f1a0bL,
+            float.class,
+            1234567.9f,
+            double.class,
+            123456789012.3456);
 
     private final ObjectHandle handle;
     private @Nullable Recorded recorded;
@@ -65,8 +83,7 @@ final class Recorder implements Handler {
                     + (operation == null ? "fork" : operation) + ". Use transact to combine calls.");
         }
         recorded = handle.record(operation, arguments);
-        Class<?> result = operation.method().method().getReturnType();
-        placeholder = result == void.class ? null : Array.get(Array.newInstance(result, 1), 0);
+        placeholder = PLACEHOLDERS.get(operation.method().method().getReturnType());
         return placeholder;
     }
 }
