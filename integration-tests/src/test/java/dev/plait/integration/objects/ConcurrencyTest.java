@@ -7,23 +7,30 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.plait.examples.Account;
 import dev.plait.integration.objects.Fixtures.Counter;
 import dev.plait.objects.SharedMap;
+import dev.plait.runtime.Accessor;
 import dev.plait.runtime.InterruptedCallException;
+import dev.plait.runtime.Mutator;
 import dev.plait.runtime.Plait;
+import dev.plait.runtime.UnavailableException;
 import dev.plait.runtime.internal.client.Call;
 import dev.plait.server.PlaitServer;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ConcurrencyTest extends WithStore {
     private static void transferAndAudit(List<Plait> clients, ExecutorService pool, int threads, int rounds)
@@ -177,5 +184,55 @@ class ConcurrencyTest extends WithStore {
         assertThatThrownBy(() -> plait.transact(() -> counter.add(1))).isInstanceOf(InterruptedCallException.class);
         assertThat(Thread.interrupted()).isTrue();
         assertThat(counter.next()).isEqualTo(2);
+    }
+
+    static class Visited {
+        private long count;
+
+        @Mutator
+        void add() {
+            count++;
+        }
+
+        @Accessor
+        long visit(Runnable visitor) {
+            visitor.run();
+            return count;
+        }
+    }
+
+    /** Its accessors run one at a time. */
+    static class Cached extends Visited {
+        @SuppressWarnings("unused")
+        private transient String cache;
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {Visited.class, Cached.class})
+    void accessorThatDoesNotReturnHoldsNobodyPastTheTimeoutOrAnInterrupt(Class<? extends Visited> type)
+            throws Exception {
+        CompletableFuture<Boolean> release = new CompletableFuture<>();
+        try (Plait client = Plait.builder("mem:").timeout(Duration.ofSeconds(1)).connect()) {
+            Visited object = client.open("v", type);
+            CompletableFuture<Boolean> entered = new CompletableFuture<>();
+            Thread stuck = new Thread(() -> object.visit(() -> {
+                entered.complete(true);
+                release.completeOnTimeout(true, 10, TimeUnit.SECONDS).join();
+            }));
+            stuck.start();
+            entered.get();
+            if (type == Visited.class) {
+                object.add();
+            }
+            assertThatThrownBy(() -> object.visit(() -> {}))
+                    .isInstanceOf(UnavailableException.class)
+                    .hasMessageContainingAll(type.getName(), "has not returned");
+            Thread.currentThread().interrupt();
+            assertThatThrownBy(() -> object.visit(() -> {})).isInstanceOf(InterruptedCallException.class);
+            assertThat(Thread.interrupted()).isTrue();
+            release.complete(true);
+            stuck.join();
+            assertThat(object.visit(() -> {})).isEqualTo(type == Visited.class ? 1 : 0);
+        }
     }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.plait.objects.SharedMap;
 import dev.plait.runtime.Accessor;
 import dev.plait.runtime.CodecException;
+import dev.plait.runtime.ConflictKey;
 import dev.plait.runtime.Mutator;
 import dev.plait.runtime.MutatorAccessor;
 import dev.plait.runtime.Plait;
@@ -14,6 +15,9 @@ import dev.plait.runtime.View;
 import dev.plait.server.PlaitServer;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -180,5 +184,48 @@ class EvolutionTest {
         SharedMap.open(v1, "m", String.class, String.class);
         assertThatThrownBy(() -> SharedMap.open(v2, "m", Long.class, String.class))
                 .hasMessageContainingAll("'m'", "key type cannot change");
+    }
+
+    static class Shelf {
+        private final Map<String, Integer> counts = new TreeMap<>();
+
+        @Mutator
+        void stock(@ConflictKey String item) {
+            counts.merge(item, 1, Integer::sum);
+        }
+
+        @Accessor
+        boolean hasLabel(@ConflictKey UUID label) {
+            return false;
+        }
+    }
+
+    static class PlainShelf {
+        private final Map<String, Integer> counts = new TreeMap<>();
+
+        @Mutator
+        void stock(@ConflictKey String item) {
+            counts.merge(item, 1, Integer::sum);
+        }
+
+        @Accessor
+        int count(@ConflictKey String item) {
+            return counts.getOrDefault(item, 0);
+        }
+    }
+
+    @Test
+    void droppingTheLastMethodWithSomeKeyTypeIsNoChangeOfType() {
+        v1.open("s", Shelf.class).stock("tea");
+        assertThat(v2.open("s", PlainShelf.class).count("tea")).isEqualTo(1);
+    }
+
+    @Test
+    void oldClientCannotMoveAValueThatLostFieldsToAnotherObject() {
+        v2.open("b", Cart.class).choose(new NewItem("hat", "red"));
+        OldItem read = v1.open("b", Basket.class).item();
+        assertThatThrownBy(() -> v1.open("other", Basket.class).choose(read))
+                .isInstanceOf(CodecException.class)
+                .hasMessageContainingAll("'b'", "OldItem.colour");
     }
 }

@@ -246,7 +246,8 @@ public final class Engine implements Plait {
         ObjectClass known = classes.get(id);
         if (known == null) {
             // Not computeIfAbsent: the class's static initializer runs here, and may itself open something.
-            ObjectClass made = new ObjectClass(type, codecs, keys == null ? null : Formats.codecOf(keys), counters);
+            ObjectClass made =
+                    new ObjectClass(type, codecs, keys == null ? null : Formats.codecOf(keys), counters, log::deadline);
             known = Objects.requireNonNullElse(classes.putIfAbsent(id, made), made);
         }
         return views.get(requireNonNull(name, "name"), known);

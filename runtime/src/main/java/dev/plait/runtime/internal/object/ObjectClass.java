@@ -25,12 +25,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A shared class as one client uses it: checked, with its proxy class and codecs. Immutable. */
 public final class ObjectClass {
     private final Class<?> rawClass;
     private final Counters counters;
+    private final LongSupplier deadline;
     private final ProxyClass proxyClass;
     private final StateCodec<Object> stateCodec;
     private final int forkIndex;
@@ -43,7 +45,13 @@ public final class ObjectClass {
     private final Signature signature;
     private final ReplayLogging logging;
 
-    public ObjectClass(Type type, Codecs codecs, @Nullable KeyCodec<Object> encodedKeys, Counters counters) {
+    public ObjectClass(
+            Type type,
+            Codecs codecs,
+            @Nullable KeyCodec<Object> encodedKeys,
+            Counters counters,
+            LongSupplier deadline) {
+        this.deadline = deadline;
         SharedClass shared = ClassInspector.inspect(type, codecs);
         this.rawClass = shared.rawClass();
         this.counters = counters;
@@ -145,16 +153,23 @@ public final class ObjectClass {
                     + signature.typeName() + ". Choose another name or, if this is that class renamed, annotate it"
                     + " @StoredAs(\"" + stored.storedName() + "\") and keep its mutators' names as aliases.");
         }
-        for (String keyType : stored.keyTypes()) {
-            boolean accepted = keyCodecs.isEmpty();
-            for (KeyCodec<Object> codec : keyCodecs) {
-                accepted |= codec.accepts(keyType);
+        // Keyed methods may come and go. A type has changed only where one is gone and another is new.
+        List<String> gone = new ArrayList<>(stored.keyTypes());
+        boolean anyNew = false;
+        for (KeyCodec<Object> codec : keyCodecs) {
+            boolean known = false;
+            for (String keyType : stored.keyTypes()) {
+                if (codec.accepts(keyType)) {
+                    known = true;
+                    gone.remove(keyType);
+                }
             }
-            if (!accepted) {
-                throw new PlaitException("'" + name + "' has keys of type " + keyType + ", and cannot be opened with "
-                        + String.join(" and ", signature.keyTypes()) + ". A key type cannot change: open it with the"
-                        + " old one, or copy it to a new name.");
-            }
+            anyNew |= !known;
+        }
+        if (anyNew && !gone.isEmpty()) {
+            throw new PlaitException("'" + name + "' has keys of type " + gone.get(0) + ", and cannot be opened with "
+                    + String.join(" and ", signature.keyTypes()) + ". A key type cannot change: open it with the"
+                    + " old one, or copy it to a new name.");
         }
     }
 
@@ -191,6 +206,11 @@ public final class ObjectClass {
     /** Whether accessors may fill caches, and so must run one at a time. */
     boolean accessorsMayWrite() {
         return accessorsMayWrite;
+    }
+
+    /** How long a wait that begins now may last. */
+    long timeoutNanos() {
+        return deadline.getAsLong() - System.nanoTime();
     }
 
     ReplayLogging logging() {

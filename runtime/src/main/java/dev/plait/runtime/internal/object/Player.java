@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicReference;
-import lombok.RequiredArgsConstructor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,14 +20,14 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An entry is decoded whole before any of it runs, so one that cannot be applied leaves the version as it was.
  */
-@RequiredArgsConstructor
 public final class Player {
     private final String name;
     private final ObjectClass type;
     private final Clock clock;
     private final Counters counters;
     private final long author = ThreadLocalRandom.current().nextLong();
-    private final UnknownFields unknownFields = new UnknownFields();
+    private final UnknownFields unknownFields;
+    private final UnknownFields.Dropped dropped;
     /** Callers waiting for results, by seed: another thread may play their entry before they learn its address. */
     private final Map<Long, AtomicReference<@Nullable Result>> awaited = new ConcurrentHashMap<>();
     /** How far the current view has ever got. Only the thread that plays it back uses this. */
@@ -38,8 +37,17 @@ public final class Player {
     private record Step(
             Op op, @Nullable Operation operation, @Nullable Object[] values) {}
 
+    public Player(String name, ObjectClass type, Clock clock, Counters counters, UnknownFields unknownFields) {
+        this.name = name;
+        this.type = type;
+        this.clock = clock;
+        this.counters = counters;
+        this.unknownFields = unknownFields;
+        this.dropped = unknownFields.new Dropped(name);
+    }
+
     public Op.Invocation record(Operation operation, @Nullable Object[] arguments) {
-        unknownFields.requireSafe(operation, name);
+        unknownFields.requireSafe(operation);
         return operation.record(arguments, clock.instant());
     }
 
@@ -136,11 +144,11 @@ public final class Player {
                         + " client or, if the method was renamed, list the old name in its aliases.");
             }
             operation.compareFingerprint(call.fingerprint(), name);
-            return new Step(op, operation, operation.argumentsOf(call, unknownFields));
+            return new Step(op, operation, operation.argumentsOf(call, dropped));
         }
         Op.Creation creation = (Op.Creation) op;
         type.requireCompatible(name, creation.signature());
-        return new Step(op, null, new Object[] {type.decodeState(creation.state(), unknownFields)});
+        return new Step(op, null, new Object[] {type.decodeState(creation.state(), dropped)});
     }
 
     private Result apply(Version version, Step step, boolean replay, boolean wanted) {
@@ -182,7 +190,7 @@ public final class Player {
             return new Result(Result.SELF, null, null, frame.wasTimeRead());
         }
         try {
-            unknownFields.onResult(operation);
+            dropped.onResult(operation);
             return new Result(operation.copyResult(value), null, null, frame.wasTimeRead());
         } catch (RuntimeException e) {
             return new Result(null, null, e, frame.wasTimeRead());

@@ -4,55 +4,59 @@ import dev.plait.runtime.CodecException;
 import dev.plait.runtime.internal.codec.UnknownField;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import lombok.RequiredArgsConstructor;
 
 /**
- * Keeps older code from erasing a newer version's fields in one object. Decoding drops such fields; once a value that
- * may have lost some has been handed out, no argument that could carry it back is accepted. Thread-safe.
+ * Keeps one client's older code from erasing a newer version's fields. Decoding drops such fields; once a value that may
+ * have lost some has been handed out, no argument that could carry it back is accepted. That holds for every object,
+ * since the value can be moved to another, and outlives the view that it came from. Thread-safe.
  */
-final class UnknownFields implements Consumer<UnknownField> {
-    // One field for each class is enough for the message. Both maps are nearly always empty, and replaced on change.
-    private volatile Map<Class<?>, UnknownField> dropped = Map.of();
-    private volatile Map<Class<?>, UnknownField> handedOut = Map.of();
+public final class UnknownFields {
+    /** By the class that lacks a field, which field and where. One for each class is enough for the message. */
+    private final Map<Class<?>, String> handedOut = new ConcurrentHashMap<>();
 
-    @Override
-    public void accept(UnknownField field) {
-        if (!dropped.containsKey(field.owner())) {
-            synchronized (this) {
-                dropped = with(dropped, field);
-            }
-        }
-    }
-
-    void onResult(Operation operation) {
-        if (dropped.size() == handedOut.size()) {
-            return;
-        }
-        for (UnknownField field : dropped.values()) {
-            if (operation.mayReturn(field.owner())) {
-                synchronized (this) {
-                    handedOut = with(handedOut, field);
-                }
-            }
-        }
-    }
-
-    void requireSafe(Operation operation, String object) {
+    void requireSafe(Operation operation) {
         if (handedOut.isEmpty()) {
             return;
         }
-        for (UnknownField field : handedOut.values()) {
-            if (operation.mayTake(field.owner())) {
-                throw new CodecException("'" + object + "' holds the field " + field + ", which this version of the"
-                        + " class lacks, so passing such a value back to " + operation + " could erase it. Upgrade this"
-                        + " client or, if the field was removed for good, name it in @DroppedFields.");
+        handedOut.forEach((owner, where) -> {
+            if (operation.mayTake(owner)) {
+                throw new CodecException(
+                        where + ", which this version of the class lacks, so passing such a value back to "
+                                + operation
+                                + " could erase it. Upgrade this client or, if the field was removed for good, name it"
+                                + " in @DroppedFields.");
             }
-        }
+        });
     }
 
-    private static Map<Class<?>, UnknownField> with(Map<Class<?>, UnknownField> fields, UnknownField field) {
-        Map<Class<?>, UnknownField> more = new HashMap<>(fields);
-        more.putIfAbsent(field.owner(), field);
-        return more;
+    /** The fields that decoding has dropped from one object. */
+    @RequiredArgsConstructor
+    final class Dropped implements Consumer<UnknownField> {
+        private final String object;
+        /** Nearly always empty, and replaced on change. */
+        private volatile Map<Class<?>, UnknownField> fields = Map.of();
+
+        @Override
+        public synchronized void accept(UnknownField field) {
+            if (!fields.containsKey(field.owner())) {
+                Map<Class<?>, UnknownField> more = new HashMap<>(fields);
+                more.put(field.owner(), field);
+                fields = more;
+            }
+        }
+
+        void onResult(Operation operation) {
+            if (fields.isEmpty()) {
+                return;
+            }
+            for (UnknownField field : fields.values()) {
+                if (!handedOut.containsKey(field.owner()) && operation.mayReturn(field.owner())) {
+                    handedOut.put(field.owner(), "'" + object + "' holds the field " + field);
+                }
+            }
+        }
     }
 }

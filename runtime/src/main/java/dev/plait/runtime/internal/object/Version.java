@@ -1,6 +1,9 @@
 package dev.plait.runtime.internal.object;
 
+import dev.plait.runtime.InterruptedCallException;
+import dev.plait.runtime.UnavailableException;
 import java.time.Instant;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.StampedLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -93,16 +96,39 @@ public final class Version {
     }
 
     public long lockForReading() {
-        return type.accessorsMayWrite() ? lock.writeLock() : frozen ? 0 : lock.readLock();
+        return type.accessorsMayWrite() ? lock(true) : frozen ? 0 : lock(false);
     }
 
     public long lockForPlayback() {
-        return lock.writeLock();
+        return lock(true);
     }
 
     public void unlock(long stamp) {
         if (stamp != 0) {
             lock.unlock(stamp);
         }
+    }
+
+    /** The holder runs the application's code, which may never return, so the wait is bounded. */
+    private long lock(boolean exclusive) {
+        long stamp = exclusive ? lock.tryWriteLock() : lock.tryReadLock();
+        if (stamp != 0) {
+            return stamp;
+        }
+        try {
+            long nanos = type.timeoutNanos();
+            stamp = exclusive
+                    ? lock.tryWriteLock(nanos, TimeUnit.NANOSECONDS)
+                    : lock.tryReadLock(nanos, TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedCallException("The thread was interrupted while it waited to read a shared object.");
+        }
+        if (stamp == 0) {
+            throw new UnavailableException(
+                    "A method of " + type.rawClass().getName() + " has not returned within the timeout,"
+                            + " and holds up this read. Keep waits and long work out of a shared object's methods.");
+        }
+        return stamp;
     }
 }

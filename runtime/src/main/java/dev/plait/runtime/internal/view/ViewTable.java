@@ -4,6 +4,7 @@ import dev.plait.runtime.internal.client.LogAccess;
 import dev.plait.runtime.internal.object.Counters;
 import dev.plait.runtime.internal.object.ObjectClass;
 import dev.plait.runtime.internal.object.Player;
+import dev.plait.runtime.internal.object.UnknownFields;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.SoftReference;
@@ -28,6 +29,7 @@ public final class ViewTable {
     private final Snapshots snapshots;
     private final Clock clock;
     private final Counters counters;
+    private final UnknownFields unknownFields = new UnknownFields();
     private final Map<Id, Slot> views = new ConcurrentHashMap<>();
     private final ReferenceQueue<ObjectView> collected = new ReferenceQueue<>();
     private final AtomicReferenceArray<@Nullable SoftReference<ObjectView>> recent = new AtomicReferenceArray<>(RECENT);
@@ -58,7 +60,8 @@ public final class ViewTable {
             Slot slot = views.get(id);
             ObjectView view = slot == null ? null : slot.get();
             if (view == null) {
-                view = new ObjectView(name, type, new Player(name, type, clock, counters), log, snapshots);
+                view = new ObjectView(
+                        name, type, new Player(name, type, clock, counters, unknownFields), log, snapshots);
                 Slot fresh = new Slot(id, view, collected);
                 if (!(slot == null ? views.putIfAbsent(id, fresh) == null : views.replace(id, slot, fresh))) {
                     continue;
