@@ -3,7 +3,6 @@ package dev.plait.logunit.internal.disk;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plait.logunit.internal.store.DataDirectory;
 import dev.plait.logunit.internal.store.StoreException;
@@ -16,6 +15,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class FileDiskTest {
@@ -130,9 +131,9 @@ class FileDiskTest {
     }
 
     @Test
+    @EnabledOnOs(OS.LINUX)
     void noSpaceFromTheKernelIsAFullDisk() throws IOException {
         Path alwaysFull = Path.of("/dev/full");
-        assumeTrue(Files.isWritable(alwaysFull));
         try (FileDisk disk = FileDisk.open(directory)) {
             Path link = Files.createSymbolicLink(directory.resolve("file"), alwaysFull);
             assertThatThrownBy(() -> disk.open("file").write(0, new byte[1]))
