@@ -9,6 +9,9 @@ import lombok.experimental.Accessors;
 @Accessors(fluent = true)
 @Builder(toBuilder = true)
 public final class StoreOptions {
+    /** What does not shrink with the heap: the newest indexes, the entries in flight and the sequencer's table. */
+    private static final long OTHER_HEAP_BYTES = 192 << 20;
+
     /** Whether an append waits for the disk. Without that, a power loss may take the newest acknowledged entries. */
     @Builder.Default
     private final boolean sync = true;
@@ -23,5 +26,11 @@ public final class StoreOptions {
 
     /** The heap for the table of streams. Once it is used up, the store counts as full. */
     @Builder.Default
-    private final long streamTableBytes = Runtime.getRuntime().maxMemory() / 2;
+    private final long streamTableBytes =
+            streamTableBytesOf(Runtime.getRuntime().maxMemory());
+
+    /** Half of the heap, or less if the other half would be too small for the rest of a node. */
+    static long streamTableBytesOf(long heapBytes) {
+        return Math.max(heapBytes / 8, Math.min(heapBytes / 2, heapBytes - OTHER_HEAP_BYTES));
+    }
 }

@@ -10,6 +10,7 @@ import dev.plait.protocol.internal.entry.StreamBounds;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class FullDiskTest {
@@ -145,6 +146,12 @@ class FullDiskTest {
         assertThat(rig.store.fullReason()).contains("in-memory", "4194304", "file:");
         rig.write(Part.trim("s", written));
         assertThat(rig.fill(KILOBYTE)).isGreaterThan(written / 2);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"128,16", "256,64", "512,256", "4096,2048"})
+    void streamsLeaveASmallHeapEnoughForTheRest(long heapMiB, long tableMiB) {
+        assertThat(StoreOptions.streamTableBytesOf(heapMiB << 20)).isEqualTo(tableMiB << 20);
     }
 
     @Test
