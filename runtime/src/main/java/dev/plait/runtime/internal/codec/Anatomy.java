@@ -153,13 +153,7 @@ final class Anatomy {
                 canonical.setAccessible(true);
                 return canonical;
             }
-            // The JDK keeps this for serialization libraries. It is named by text because javac warns of any use.
-            Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
-            return (Constructor<?>) factory.getMethod("newConstructorForSerialization", Class.class, Constructor.class)
-                    .invoke(
-                            factory.getMethod("getReflectionFactory").invoke(null),
-                            type,
-                            Object.class.getConstructor());
+            return Allocators.of(type);
         } catch (ReflectiveOperationException e) {
             throw new Fault("no instance can be made. Add the module jdk.unsupported to the runtime image.", e);
         }

@@ -1,6 +1,7 @@
 package dev.plait.runtime.internal.proxy;
 
 import dev.plait.runtime.PlaitException;
+import dev.plait.runtime.internal.codec.Allocators;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -46,7 +47,7 @@ public final class ProxyClass {
             throws ReflectiveOperationException {
         this.methods = List.copyOf(methods);
         MethodHandles.Lookup lookup = MethodHandles.privateLookupIn(type, MethodHandles.lookup());
-        allocator = allocatorOf(lookup.defineClass(generate(type, this.methods, runOnProxy)));
+        allocator = Allocators.of(lookup.defineClass(generate(type, this.methods, runOnProxy)));
         invoker = (SharedProxy) allocator.newInstance();
         indirect = new MethodHandle[methods.size()];
         for (int i = 0; i < indirect.length; i++) {
@@ -130,12 +131,5 @@ public final class ProxyClass {
                 .getBytes();
         code.requireComplete();
         return bytes;
-    }
-
-    /** Found by name, since javac warns about any mention of this class, though the JDK exports it for this use. */
-    private static Constructor<?> allocatorOf(Class<?> proxy) throws ReflectiveOperationException {
-        Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
-        return (Constructor<?>) factory.getMethod("newConstructorForSerialization", Class.class, Constructor.class)
-                .invoke(factory.getMethod("getReflectionFactory").invoke(null), proxy, Object.class.getConstructor());
     }
 }
