@@ -3,6 +3,7 @@ package dev.plait.objects;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.objects.internal.MapState;
+import dev.plait.runtime.CollectionSupport;
 import dev.plait.runtime.KeyFormat;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.PlaitException;
@@ -42,9 +43,10 @@ public final class SharedMap<K, V> extends AbstractMap<K, V> implements Concurre
 
     private SharedMap(Plait plait, String name, TypeToken<K> keyType, TypeToken<V> valueType, View view) {
         this.plait = plait;
-        this.keys = plait.keyFormat(keyType);
-        this.values = plait.valueFormat(valueType);
-        this.state = plait.openKeyed(name, MapState.class, view, keys);
+        CollectionSupport support = plait.collectionSupport();
+        this.keys = support.keyFormat(keyType);
+        this.values = support.valueFormat(valueType);
+        this.state = support.open(name, MapState.class, view, keys);
     }
 
     /** Returns the map with this name, creating an empty one if there is none. */
@@ -145,7 +147,7 @@ public final class SharedMap<K, V> extends AbstractMap<K, V> implements Concurre
         }
         byte[] encodedKey = encodeKey(key);
         byte[] encodedValue = values.encode(value);
-        return plait.callDecoded(state, map -> map.put(encodedKey, encodedValue), values);
+        return plait.collectionSupport().callDecoded(state, map -> map.put(encodedKey, encodedValue), values);
     }
 
     @Override

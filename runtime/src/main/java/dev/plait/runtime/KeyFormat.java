@@ -2,7 +2,7 @@ package dev.plait.runtime;
 
 /**
  * The one encoding of each key of a type: equal keys have equal bytes, in the keys' natural order when compared
- * unsigned. It comes from {@link Plait#keyFormat}; applications should not implement it.
+ * unsigned. It comes from {@link CollectionSupport#keyFormat}; applications should not implement it.
  *
  * @param <K> the type of the keys
  */

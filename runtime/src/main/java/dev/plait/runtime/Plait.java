@@ -62,12 +62,6 @@ public interface Plait extends AutoCloseable {
 
     <T> T open(String name, TypeToken<T> type, View view);
 
-    /**
-     * Opens the state of a collection that encodes its own keys. Every {@code byte[]} that is a {@link ConflictKey} is
-     * taken to be in that format: conflicts name the decoded key, and opening with another key type is refused.
-     */
-    <T> T openKeyed(String name, Class<T> type, View view, KeyFormat<?> keys);
-
     /** Like {@link #open}, but never creates. In a transaction, finding nothing counts as a read. */
     default <T> Optional<T> find(String name, Class<T> type) {
         return find(name, TypeToken.of(type), View.local());
@@ -143,24 +137,14 @@ public interface Plait extends AutoCloseable {
      */
     <T, R extends @Nullable Object> CompletableFuture<R> callAsync(T object, Function<? super T, R> call);
 
-    /**
-     * Makes one {@link MutatorAccessor} call and decodes its result, for collections whose state is bytes. The lambda
-     * follows the rules of {@link #callAsync}. If the result cannot be decoded, a transaction drops the write; outside
-     * one, where it has already landed, this throws {@link OutcomeUnknownException}.
-     */
-    <T, V> @Nullable V callDecoded(T object, Function<? super T, byte @Nullable []> call, Codec<V> result);
-
     /** The committed mark: an address for {@link View#at} that covers every write acknowledged before this call. */
     long address();
 
     /** The log beneath the objects. */
     Log log();
 
-    /** How this client stores keys of a type, for collections whose state is bytes. */
-    <K> KeyFormat<K> keyFormat(TypeToken<K> type);
-
-    /** How this client stores values of a type, for collections whose state is bytes. */
-    <V> ValueFormat<V> valueFormat(TypeToken<V> type);
+    /** What it takes to write a shared collection. Applications that only use them do not need it. */
+    CollectionSupport collectionSupport();
 
     /** What this client has counted so far. */
     Statistics statistics();

@@ -1,7 +1,7 @@
 package dev.plait.runtime;
 
 /**
- * The stored form of the values of a type. It comes from {@link Plait#valueFormat}; applications should not implement
+ * The stored form of the values of a type. It comes from {@link CollectionSupport#valueFormat}; applications should not implement
  * it.
  *
  * @param <V> the type of the values

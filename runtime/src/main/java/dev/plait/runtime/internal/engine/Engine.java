@@ -4,18 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plait.runtime.ClosedException;
 import dev.plait.runtime.Codec;
-import dev.plait.runtime.KeyFormat;
+import dev.plait.runtime.CollectionSupport;
 import dev.plait.runtime.Log;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.Statistics;
 import dev.plait.runtime.Transaction;
 import dev.plait.runtime.TypeToken;
-import dev.plait.runtime.ValueFormat;
 import dev.plait.runtime.View;
 import dev.plait.runtime.internal.client.LogAccess;
 import dev.plait.runtime.internal.client.LogClients;
 import dev.plait.runtime.internal.codec.Codecs;
+import dev.plait.runtime.internal.codec.KeyCodec;
 import dev.plait.runtime.internal.object.Counters;
 import dev.plait.runtime.internal.object.Frame;
 import dev.plait.runtime.internal.object.ObjectClass;
@@ -27,7 +27,6 @@ import dev.plait.runtime.internal.view.ObjectView;
 import dev.plait.runtime.internal.view.Snapshots;
 import dev.plait.runtime.internal.view.ViewTable;
 import java.lang.reflect.Type;
-import java.lang.reflect.UndeclaredThrowableException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -45,7 +44,7 @@ public final class Engine implements Plait {
     final LogAccess log;
     final Transactions transactions;
     private final Codecs codecs;
-    private final Formats formats;
+    private final CollectionSupport collections;
     private final Counters counters = new Counters();
     private final ViewTable views;
     private final Callbacks callbacks;
@@ -59,7 +58,7 @@ public final class Engine implements Plait {
         Snapshots snapshots = new Snapshots();
         this.log = log;
         this.codecs = codecs;
-        this.formats = new Formats(codecs);
+        this.collections = new EncodedCollections(this, codecs);
         this.transactions = new Transactions(log, snapshots, clock, counters);
         this.views = new ViewTable(log, snapshots, clock, counters);
         this.callbacks = new Callbacks(log);
@@ -77,8 +76,7 @@ public final class Engine implements Plait {
         return proxy(opened(viewOf(name, type.type(), null, view), view), null);
     }
 
-    @Override
-    public <T> T openKeyed(String name, Class<T> type, View view, KeyFormat<?> keys) {
+    <T> T openKeyed(String name, Class<T> type, View view, KeyCodec<Object> keys) {
         return proxy(opened(viewOf(name, type, keys, view), view), null);
     }
 
@@ -158,20 +156,6 @@ public final class Engine implements Plait {
     }
 
     @Override
-    @SuppressWarnings("unchecked") // The stand-in is of the object's own class, and the codec returns a V.
-    public <T, V> @Nullable V callDecoded(T object, Function<? super T, byte @Nullable []> call, Codec<V> result) {
-        ObjectHandle handle = handleOf(object);
-        Recorder.Recorded write = new Recorder(handle).record(standIn -> call.apply((T) standIn), true);
-        try {
-            return (V) handle.writeAndDecode(object, write, result);
-        } catch (RuntimeException | Error e) {
-            throw e;
-        } catch (Throwable e) {
-            throw new UndeclaredThrowableException(e);
-        }
-    }
-
-    @Override
     public long address() {
         requireUsable();
         return log.snapshot(log.deadline()).await();
@@ -183,13 +167,8 @@ public final class Engine implements Plait {
     }
 
     @Override
-    public <K> KeyFormat<K> keyFormat(TypeToken<K> type) {
-        return formats.keys(type);
-    }
-
-    @Override
-    public <V> ValueFormat<V> valueFormat(TypeToken<V> type) {
-        return formats.values(type);
+    public CollectionSupport collectionSupport() {
+        return collections;
     }
 
     @Override
@@ -216,7 +195,7 @@ public final class Engine implements Plait {
         Frame.requireOutside();
     }
 
-    private ObjectHandle handleOf(Object object) {
+    ObjectHandle handleOf(Object object) {
         requireUsable();
         if (requireNonNull(object, "object") instanceof SharedProxy proxy
                 && proxy.plait$handler() instanceof ObjectHandle handle
@@ -236,7 +215,7 @@ public final class Engine implements Plait {
         return handle.writeAsync(object, new Recorder(handle).record(lambda, withResult), withResult, callbacks);
     }
 
-    private ObjectView viewOf(String name, Type type, @Nullable KeyFormat<?> keys, View view) {
+    private ObjectView viewOf(String name, Type type, @Nullable KeyCodec<Object> keys, View view) {
         requireUsable();
         if (view.isRemote()) {
             throw new PlaitException("Cannot open '" + name
@@ -246,8 +225,7 @@ public final class Engine implements Plait {
         ObjectClass known = classes.get(id);
         if (known == null) {
             // Not computeIfAbsent: the class's static initializer runs here, and may itself open something.
-            ObjectClass made =
-                    new ObjectClass(type, codecs, keys == null ? null : Formats.codecOf(keys), counters, log::deadline);
+            ObjectClass made = new ObjectClass(type, codecs, keys, counters, log::deadline);
             known = Objects.requireNonNullElse(classes.putIfAbsent(id, made), made);
         }
         return views.get(requireNonNull(name, "name"), known);

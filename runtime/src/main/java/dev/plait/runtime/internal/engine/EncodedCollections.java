@@ -1,42 +1,66 @@
 package dev.plait.runtime.internal.engine;
 
+import dev.plait.runtime.Codec;
 import dev.plait.runtime.CodecException;
+import dev.plait.runtime.CollectionSupport;
 import dev.plait.runtime.KeyFormat;
 import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.TypeToken;
 import dev.plait.runtime.ValueFormat;
+import dev.plait.runtime.View;
 import dev.plait.runtime.internal.codec.Codecs;
 import dev.plait.runtime.internal.codec.KeyCodec;
 import dev.plait.runtime.internal.codec.ValueCodec;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
+import java.lang.reflect.UndeclaredThrowableException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import lombok.RequiredArgsConstructor;
+import org.jspecify.annotations.Nullable;
 
-/** One client's codecs, in the form that collections use. */
+/** One client's codecs and calls, in the form that collections use. */
 @RequiredArgsConstructor
-final class Formats {
+final class EncodedCollections implements CollectionSupport {
+    private final Engine engine;
     private final Codecs codecs;
     private final Map<Type, Keys> keys = new ConcurrentHashMap<>();
     private final Map<Type, Values> values = new ConcurrentHashMap<>();
 
+    @Override
     @SuppressWarnings("unchecked") // The codec was made for that very type.
-    <K> KeyFormat<K> keys(TypeToken<K> token) {
+    public <K> KeyFormat<K> keyFormat(TypeToken<K> token) {
         return (KeyFormat<K>) keys.computeIfAbsent(token.type(), type -> new Keys(rawClass(type), codecs.keys(type)));
     }
 
+    @Override
     @SuppressWarnings("unchecked") // The codec was made for that very type.
-    <V> ValueFormat<V> values(TypeToken<V> token) {
+    public <V> ValueFormat<V> valueFormat(TypeToken<V> token) {
         return (ValueFormat<V>) values.computeIfAbsent(token.type(), type -> new Values(codecs.values(type)));
     }
 
-    static KeyCodec<Object> codecOf(KeyFormat<?> format) {
+    @Override
+    public <T> T open(String name, Class<T> type, View view, KeyFormat<?> format) {
         if (format instanceof Keys own) {
-            return own.codec;
+            return engine.openKeyed(name, type, view, own.codec);
         }
-        throw new PlaitException(format.getClass().getName() + " is not Plait's own. Get one from Plait.keyFormat.");
+        throw new PlaitException(format.getClass().getName() + " is not Plait's own. Get one from keyFormat.");
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // The stand-in is of the object's own class, and the codec returns a V.
+    public <T, V> @Nullable V callDecoded(T object, Function<? super T, byte @Nullable []> call, Codec<V> result) {
+        ObjectHandle handle = engine.handleOf(object);
+        Recorder.Recorded write = new Recorder(handle).record(standIn -> call.apply((T) standIn), true);
+        try {
+            return (V) handle.writeAndDecode(object, write, result);
+        } catch (RuntimeException | Error e) {
+            throw e;
+        } catch (Throwable e) {
+            throw new UndeclaredThrowableException(e);
+        }
     }
 
     private static Class<?> rawClass(Type type) {
