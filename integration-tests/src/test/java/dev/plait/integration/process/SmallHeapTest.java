@@ -10,6 +10,7 @@ import dev.plait.runtime.Plait;
 import dev.plait.runtime.StreamItem;
 import dev.plait.server.PlaitServer;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -35,6 +36,27 @@ class SmallHeapTest {
             // Had the server tried to buffer those 2 GB, it would have dropped this connection or died.
             for (int i = 0; i < 300; i++) {
                 assertThat(deaf.next()).isInstanceOf(EntryReply.class);
+            }
+        }
+    }
+
+    @Test
+    void manyClientsThatNeverReadCannotExhaustItEither() throws Exception {
+        List<RawClient> deaf = new ArrayList<>();
+        try (ServerProcess server = ServerProcess.start(directory, List.of("-Xmx256m"));
+                Plait plait = Plait.connect(server.url())) {
+            plait.log().append("s", new byte[10 << 20]);
+            for (int i = 0; i < 40; i++) {
+                deaf.add(new RawClient(server.url()));
+                deaf.get(i).greet();
+                deaf.get(i).write(RawClient.frame(new ReadEntry(1, 1)));
+                assertThat(plait.log().read(1).parts().get("s")).hasSize(10 << 20);
+            }
+
+            assertThat(plait.log().append("s", new byte[10 << 20])).isEqualTo(2);
+        } finally {
+            for (RawClient client : deaf) {
+                client.close();
             }
         }
     }

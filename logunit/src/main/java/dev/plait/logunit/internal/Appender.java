@@ -6,6 +6,7 @@ import dev.plait.logunit.internal.store.EntryStore;
 import dev.plait.protocol.internal.entry.Entry;
 import dev.plait.protocol.internal.entry.EntryCodec;
 import dev.plait.protocol.internal.entry.KeyHash;
+import dev.plait.protocol.internal.entry.Limits;
 import dev.plait.protocol.internal.entry.Origin;
 import dev.plait.protocol.internal.entry.Part;
 import dev.plait.protocol.internal.entry.Proposal;
@@ -44,6 +45,7 @@ import java.util.function.Consumer;
  * <ol>
  *   <li>{@code arrived}: waiting for the end of the loop's turn, and for room in the journal. Room is promised before an
  *       address is asked for, since an address that cannot be stored would stop the mark.
+ *       The commit of a turn goes first, since those before it may be waiting for that turn.
  *   <li>{@code undecided}: its keys are with the sequencer.
  *   <li>{@code storing}: it has an address, and is on its way to every destination.
  *   <li>{@code stored}: synced everywhere, and acknowledged as soon as the mark passes it.
@@ -52,6 +54,12 @@ import java.util.function.Consumer;
 public final class Appender {
     /** Past this many bytes in all stages together, connections are not read. */
     static final long MAX_BYTES_IN_FLIGHT = 64L << 20;
+
+    /**
+     * The limit for a connection that holds a turn. Writes that wait for that turn may fill the usual limit, and a whole
+     * client's window of them may stand before its commit.
+     */
+    private static final long MAX_BYTES_WITH_TURN = 2 * MAX_BYTES_IN_FLIGHT + Limits.FRAME_BYTES;
 
     /** About what the objects around a proposal take, so that tiny ones are bounded too. */
     private static final int BOOKKEEPING_BYTES = 512;
@@ -64,6 +72,11 @@ public final class Appender {
 
         /** Its writer id is fenced, so neither this proposal nor any later one will land. */
         void onFenced();
+
+        boolean holdsTurn();
+
+        /** A proposal that was not taken is worth offering again. */
+        void onLessBusy();
     }
 
     private record Pending(
@@ -83,7 +96,7 @@ public final class Appender {
     private final Map<Long, Pending> undecided = new LinkedHashMap<>();
     private final Map<Long, Batch> storing = new LinkedHashMap<>();
     private final PriorityQueue<Batch> stored = new PriorityQueue<>(Comparator.comparingLong(Batch::first));
-    private final Set<Runnable> blocked = new LinkedHashSet<>();
+    private final Set<Writer> blocked = new LinkedHashSet<>();
     private long nextTicket;
     private long bytesInFlight;
     private long promisedRoomBytes;
@@ -97,12 +110,14 @@ public final class Appender {
         this.store = store;
     }
 
-    /** Takes a proposal and later replies to it, or returns false and runs {@code retry} when it is less busy. */
-    public boolean offer(Writer writer, Origin origin, Proposal proposal, Runnable retry) {
-        if (bytesInFlight >= MAX_BYTES_IN_FLIGHT) {
-            blocked.add(retry);
+    /** Takes a proposal and later replies to it, or returns false and tells the writer when it is less busy. */
+    public boolean offer(Writer writer, Origin origin, Proposal proposal) {
+        if (bytesInFlight >= (writer.holdsTurn() ? MAX_BYTES_WITH_TURN : MAX_BYTES_IN_FLIGHT)) {
+            blocked.add(writer);
             return false;
         }
+        // Only now does it lose its place in the line, or a busy connection would keep the first place for good.
+        blocked.remove(writer);
         String excess = proposal.excess();
         List<Part> parts = proposal.parts();
         if (excess != null) {
@@ -113,7 +128,13 @@ public final class Appender {
         } else {
             long bytes = proposal.maxBytes() + BOOKKEEPING_BYTES;
             bytesInFlight += bytes;
-            arrived.add(new Pending(writer, origin, proposal, parts, bytes, store.costOf(EntryCodec.maxBytes(parts))));
+            Pending pending =
+                    new Pending(writer, origin, proposal, parts, bytes, store.costOf(EntryCodec.maxBytes(parts)));
+            if (proposal.turn() == 0) {
+                arrived.addLast(pending);
+            } else {
+                arrived.addFirst(pending);
+            }
             scheduleAdmission();
         }
         return true;
@@ -125,6 +146,11 @@ public final class Appender {
         }
         Set<String> names = new LinkedHashSet<>();
         return !parts.isEmpty() && parts.stream().allMatch(p -> !p.stream().isEmpty() && names.add(p.stream()));
+    }
+
+    /** The writer will offer nothing more. */
+    public void forget(Writer writer) {
+        blocked.remove(writer);
     }
 
     public void onRoomChanged() {
@@ -270,11 +296,10 @@ public final class Appender {
     }
 
     private void release(Pending pending) {
+        long before = bytesInFlight;
         bytesInFlight -= pending.bytes();
-        if (!blocked.isEmpty() && bytesInFlight < MAX_BYTES_IN_FLIGHT) {
-            // Oldest first, so that the connection that has waited longest goes first.
-            blocked.forEach(loop::execute);
-            blocked.clear();
+        if (before >= MAX_BYTES_IN_FLIGHT && bytesInFlight < MAX_BYTES_IN_FLIGHT) {
+            blocked.forEach(Writer::onLessBusy);
         }
     }
 }

@@ -126,7 +126,15 @@ public final class ByteReader {
     }
 
     public <T> List<T> list(Function<ByteReader, T> readItem) {
+        return list(Integer.MAX_VALUE, readItem);
+    }
+
+    /** For items that take far more heap than bytes. */
+    public <T> List<T> list(int maxItems, Function<ByteReader, T> readItem) {
         int count = count(1);
+        if (count > maxItems) {
+            throw new MalformedException("a list of " + count + " where at most " + maxItems + " fit");
+        }
         List<T> items = new ArrayList<>(Math.min(count, 1024));
         for (int i = 0; i < count; i++) {
             items.add(readItem.apply(this));

@@ -9,7 +9,7 @@ import java.util.ArrayDeque;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A link whose two ends are on one loop. Messages pass as objects; the sender's own limits bound the queue. */
+/** A link whose two ends are on one loop. Messages pass as objects, and a sender must wait once one is left unread. */
 public final class LocalLink implements Link {
     private final Loop loop;
     private final ArrayDeque<Message> inbox = new ArrayDeque<>();
@@ -17,6 +17,7 @@ public final class LocalLink implements Link {
     private @Nullable Listener listener;
     private boolean scheduled;
     private boolean paused;
+    private boolean backedUp;
     private boolean closed;
     private long received;
 
@@ -44,13 +45,15 @@ public final class LocalLink implements Link {
 
     @Override
     public boolean isWritable() {
-        return true;
+        return !other.backedUp;
     }
 
     @Override
     public void resume() {
-        paused = false;
-        wake();
+        if (paused) {
+            paused = false;
+            wake();
+        }
     }
 
     @Override
@@ -80,7 +83,12 @@ public final class LocalLink implements Link {
                 inbox.poll();
             } else {
                 paused = true;
+                backedUp = true;
             }
+        }
+        if (backedUp && !paused && !closed && !other.closed) {
+            backedUp = false;
+            requireNonNull(other.listener).onWritable();
         }
         if (other.closed && !closed) {
             close();

@@ -12,6 +12,7 @@ import dev.plait.protocol.internal.thread.CrashHandlers;
 import dev.plait.protocol.internal.wire.Frames;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.WriteBufferWaterMark;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * are decoded one at a time, and the socket is not read while the listener refuses one; Netty's own decoders would go on
  * emitting whatever they had buffered.
  */
-@SuppressWarnings("FutureReturnValueIgnored") // A failed write reaches exceptionCaught.
+@SuppressWarnings("FutureReturnValueIgnored") // Nothing waits for a close.
 final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
     private static final int COALESCE_BYTES = 128 << 10;
     private static final WriteBufferWaterMark UNSENT_BYTES = new WriteBufferWaterMark(256 << 10, 1 << 20);
@@ -36,6 +37,7 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 
     private final Loop loop;
     private final FrameBudget budget;
+    private final Backlog backlog;
     private final CrashHandlers crashes;
     private @Nullable Listener listener;
     private @Nullable ChannelHandlerContext context;
@@ -53,9 +55,10 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
     private boolean watching;
     private long received;
 
-    NettyLink(Loop loop, FrameBudget budget, CrashHandlers crashes) {
+    NettyLink(Loop loop, FrameBudget budget, Backlog backlog, CrashHandlers crashes) {
         this.loop = loop;
         this.budget = budget;
+        this.backlog = backlog;
         this.crashes = crashes;
     }
 
@@ -84,13 +87,29 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
         if (out.size() == 0 || context == null || !context.channel().isActive()) {
             return;
         }
-        ByteBuf bytes = context.alloc().ioBuffer(out.size()).writeBytes(out.array(), 0, out.size());
+        int size = out.size();
+        ByteBuf bytes = context.alloc().ioBuffer(size).writeBytes(out.array(), 0, size);
         if (out.array().length > 2 * COALESCE_BYTES) {
             out = new ByteWriter(SMALL_BUFFER_BYTES);
         } else {
             out.clear();
         }
-        context.writeAndFlush(bytes, context.voidPromise());
+        ChannelFuture written = context.writeAndFlush(bytes);
+        if (!written.isSuccess()) {
+            backlog.add(this, size);
+            written.addListener(done -> {
+                backlog.remove(this, size);
+                if (!done.isSuccess()) {
+                    lose(describe(done.cause()), false);
+                }
+            });
+        }
+    }
+
+    /** Frees the unsent bytes now, and tells the listener later. */
+    void shed() {
+        lose("it left too much unread", false);
+        requireNonNull(context).close();
     }
 
     @Override
@@ -120,6 +139,7 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
         flush();
         in.release();
         in = Unpooled.EMPTY_BUFFER;
+        unread = null;
         releaseShare();
         if (context != null) {
             context.close();

@@ -39,6 +39,7 @@ public final class NettyLoop implements ThreadedLoop, Network {
 
     private final CrashHandlers crashes = new CrashHandlers();
     private final FrameBudget budget = new FrameBudget();
+    private final Backlog backlog = new Backlog();
     private final AtomicReference<@Nullable Thread> thread = new AtomicReference<>();
     private final EventLoop events;
 
@@ -65,7 +66,7 @@ public final class NettyLoop implements ThreadedLoop, Network {
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        NettyLink link = new NettyLink(NettyLoop.this, budget, crashes);
+                        NettyLink link = new NettyLink(NettyLoop.this, budget, backlog, crashes);
                         channel.pipeline().addLast(link);
                         link.listen(requireNonNull(port.acceptor).apply(link));
                     }
@@ -99,7 +100,7 @@ public final class NettyLoop implements ThreadedLoop, Network {
 
     @Override
     public Link connect(Endpoint endpoint, Link.Listener listener) {
-        NettyLink link = new NettyLink(this, budget, crashes);
+        NettyLink link = new NettyLink(this, budget, backlog, crashes);
         link.listen(listener);
         InetAddress literal = NetUtil.createInetAddressFromIpAddressString(endpoint.host());
         if (literal != null) {

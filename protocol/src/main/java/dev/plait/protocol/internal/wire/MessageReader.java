@@ -44,6 +44,9 @@ import java.util.List;
 final class MessageReader {
     private static final int MAX_REASON_BYTES = 64 << 10;
 
+    /** More could never be within an entry's limit, where a part counts for at least this many bytes. */
+    private static final int MAX_WRITES = Limits.ENTRY_OVERHEAD_BYTES / 16;
+
     private MessageReader() {}
 
     static Message read(ByteReader in) {
@@ -92,7 +95,10 @@ final class MessageReader {
 
     private static Proposal readProposal(ByteReader in) {
         return new Proposal(
-                in.list(MessageReader::readWrite), in.varLong(), in.list(MessageReader::readKey), in.varLong());
+                in.list(MAX_WRITES, MessageReader::readWrite),
+                in.varLong(),
+                in.list(MessageReader::readKey),
+                in.varLong());
     }
 
     private static Write readWrite(ByteReader in) {

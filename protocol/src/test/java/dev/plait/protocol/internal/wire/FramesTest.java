@@ -7,12 +7,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.plait.protocol.internal.bytes.ByteReader;
 import dev.plait.protocol.internal.bytes.MalformedException;
 import dev.plait.protocol.internal.entry.Limits;
+import dev.plait.protocol.internal.entry.Origin;
+import dev.plait.protocol.internal.entry.Part;
+import dev.plait.protocol.internal.entry.Proposal;
+import dev.plait.protocol.internal.entry.Write;
 import dev.plait.protocol.internal.message.Message;
 import dev.plait.protocol.internal.message.Message.Farewell;
 import dev.plait.protocol.internal.message.Message.Goodbye;
 import dev.plait.protocol.internal.message.Message.Hello;
 import dev.plait.protocol.internal.message.Message.Reply;
 import java.nio.ByteBuffer;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
@@ -65,6 +70,14 @@ class FramesTest {
         for (int length : new int[] {0, -1, http, Limits.FRAME_BYTES + 1}) {
             assertThatThrownBy(() -> Frames.size(length, Limits.FRAME_BYTES)).isInstanceOf(MalformedException.class);
         }
+    }
+
+    @Test
+    void morePartsThanAnEntryCanHoldAreRefusedBeforeTheyFillTheHeap() {
+        List<Write> writes = Collections.nCopies(1 << 20, Write.whole(Part.data("", new byte[0])));
+        byte[] frame = SampleMessages.frame(new Message.Propose(new Origin(1, 1, 1), Proposal.unconditional(writes)));
+
+        assertThatThrownBy(() -> Frames.read(frame, frame.length)).isInstanceOf(MalformedException.class);
     }
 
     private static String body(Message message) {

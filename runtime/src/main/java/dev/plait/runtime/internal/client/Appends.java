@@ -8,6 +8,7 @@ import dev.plait.protocol.internal.entry.Proposal;
 import dev.plait.protocol.internal.message.Conflict;
 import dev.plait.protocol.internal.message.Message.Appended;
 import dev.plait.protocol.internal.message.Message.Conflicted;
+import dev.plait.protocol.internal.message.Message.Fence;
 import dev.plait.protocol.internal.message.Message.Propose;
 import dev.plait.protocol.internal.message.Message.Refused;
 import dev.plait.protocol.internal.message.Message.Reply;
@@ -20,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import lombok.RequiredArgsConstructor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes, exactly once and in order. Owned by the client's loop.
@@ -45,9 +47,16 @@ final class Appends {
     private final ArrayDeque<Attempt> unsent = new ArrayDeque<>();
     private final Map<Long, Attempt> sent = new LinkedHashMap<>();
     private List<Attempt> doubtful = List.of();
+    private @Nullable Origin lastSent;
 
     void add(Request<Outcome> request, Proposal proposal, Map<String, Long> streamsRead) {
-        unsent.add(new Attempt(request, proposal, streamsRead));
+        Attempt attempt = new Attempt(request, proposal, streamsRead);
+        if (proposal.turn() == 0) {
+            unsent.addLast(attempt);
+        } else {
+            // The others may be waiting for this turn, which runs out while its commit waits for them.
+            unsent.addFirst(attempt);
+        }
         pump();
     }
 
@@ -61,6 +70,7 @@ final class Appends {
                 Part part = attempt.proposal().writes().get(0).part();
                 attempt.request().inDoubt = new WriteToken(
                         welcome.cluster(), origin, connection.mark(), part.stream(), part.kind() == Part.Kind.TRIM);
+                lastSent = origin;
                 sent.put(origin.sequence(), attempt);
                 connection.send(new Propose(origin, attempt.proposal()));
             }
@@ -103,6 +113,12 @@ final class Appends {
     }
 
     void onDisconnected() {
+        Origin old = lastSent;
+        if (old != null) {
+            // Nobody searches for a write that was given up, yet it must not land after those of the next connection.
+            lastSent = null;
+            queries.ask(id -> new Fence(id, old.epoch(), old.writer()), () -> true, reply -> {});
+        }
         List<Attempt> lost = sent.values().stream().filter(Attempt::isOpen).toList();
         sent.clear();
         if (!lost.isEmpty()) {
@@ -120,7 +136,8 @@ final class Appends {
         for (int i = settled.size() - 1; i >= 0; i--) {
             Attempt attempt = settled.get(i);
             Request<Outcome> request = attempt.request();
-            boolean ordered = attempt.proposal().reads().isEmpty();
+            boolean ordered =
+                    attempt.proposal().reads().isEmpty() && attempt.proposal().turn() == 0;
             long address = search.addressOf(attempt.token());
             PlaitException doubt = search.doubtAbout(attempt.token());
             if (address != 0) {

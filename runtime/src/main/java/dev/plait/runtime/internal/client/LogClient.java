@@ -150,6 +150,7 @@ public final class LogClient {
         request.interrupted = true;
         if (request.inDoubt == null) {
             expire(request);
+            prune();
         } else {
             deadlines.shorten(request, GRACE_NANOS);
         }

@@ -82,6 +82,10 @@ public final class ThreadedLogClient implements LogAccess {
             request.giveUp(new TooLargeException(excess));
             return request.call();
         }
+        // The window may be full of writes that wait for this very turn. Turns are few, and each has a waiting thread.
+        if (proposal.turn() != 0 && !Thread.currentThread().isInterrupted()) {
+            return submit(request, () -> client.append(request, proposal, streamsRead));
+        }
         int bytes = (int) proposal.maxBytes() + BOOKKEEPING_BYTES;
         try {
             // This also turns away a thread that is already interrupted, while its write is still certain not to land.

@@ -29,6 +29,8 @@ import dev.plait.protocol.internal.message.NodeMessage.FenceWriter;
 import dev.plait.protocol.internal.message.NodeMessage.OpenWriter;
 import dev.plait.protocol.internal.message.NodeMessage.ReleaseTurn;
 import dev.plait.protocol.internal.seam.Link;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import lombok.RequiredArgsConstructor;
@@ -54,7 +56,7 @@ final class Session implements Link.Listener, Appender.Writer {
 
     private final Node node;
     private final Link link;
-    private final Runnable resume = this::onWritable;
+    private final Set<Long> turns = new LinkedHashSet<>();
     private @Nullable Roles roles;
     private long writer;
     private int openReads;
@@ -122,7 +124,7 @@ final class Session implements Link.Listener, Appender.Writer {
         long epoch = to.layout().epoch();
         if (message instanceof Propose m) {
             if (m.origin().epoch() == epoch && m.origin().writer() == writer) {
-                return to.appender().offer(this, m.origin(), m.proposal(), resume);
+                return propose(to, m);
             }
             reject("a write under another connection's id");
         } else if (message instanceof ReadStream m) {
@@ -138,6 +140,7 @@ final class Session implements Link.Listener, Appender.Writer {
         } else if (message instanceof TakeTurn m) {
             return ask(to, m.id(), tag -> new ClaimTurn(tag, writer, m.keys(), m.holdNanos()));
         } else if (message instanceof EndTurn m) {
+            turns.remove(m.turn());
             to.stub().tell(new ReleaseTurn(writer, m.turn()));
         } else if (message instanceof GetStatus m) {
             reply(new StatusReply(m.id(), node.status(epoch)));
@@ -145,6 +148,14 @@ final class Session implements Link.Listener, Appender.Writer {
             reject("an unexpected " + message.getClass().getSimpleName());
         }
         return true;
+    }
+
+    private boolean propose(Roles to, Propose write) {
+        boolean taken = to.appender().offer(this, write.origin(), write.proposal());
+        if (taken) {
+            turns.remove(write.proposal().turn());
+        }
+        return taken;
     }
 
     private boolean read(Consumer<Consumer<Reply>> start) {
@@ -167,6 +178,10 @@ final class Session implements Link.Listener, Appender.Writer {
         openQuestions++;
         to.stub().ask(question, answer -> {
             openQuestions--;
+            // A client ends each of its turns; the bound is for one that does not.
+            if (answer.grant() != 0 && turns.size() < MAX_OPEN_QUESTIONS) {
+                turns.add(answer.grant());
+            }
             reply(new MarkReply(id, answer.mark(), answer.grant()));
             link.resume();
         });
@@ -181,6 +196,16 @@ final class Session implements Link.Listener, Appender.Writer {
     @Override
     public void onFenced() {
         dismiss(new Goodbye(Farewell.RETRY, "this connection's writer was fenced"));
+    }
+
+    @Override
+    public boolean holdsTurn() {
+        return !turns.isEmpty();
+    }
+
+    @Override
+    public void onLessBusy() {
+        link.resume();
     }
 
     @Override
@@ -230,6 +255,7 @@ final class Session implements Link.Listener, Appender.Writer {
     private void endWriter() {
         Roles serving = roles;
         if (serving != null && writer != 0) {
+            serving.appender().forget(this);
             serving.stub().ask(tag -> new FenceWriter(tag, serving.layout().epoch(), writer), answer -> {});
         }
     }

@@ -87,6 +87,21 @@ class FaultScenariosTest {
     }
 
     @Test
+    void writeThatWasGivenUpCannotLandAfterALaterOne() {
+        client.timeout = SECOND;
+        store.requestDelayNanos = request -> request instanceof Propose ? 5 * SECOND.toNanos() : 0;
+        unknownOutcome(client.append("s", "older"));
+        store.requestDelayNanos = request -> 0;
+        store.cutAnyConnection();
+        store.loop.settle();
+
+        store.await(client.append("s", "newer"));
+        store.loop.advance(SECOND.multipliedBy(10));
+
+        assertThat(client.texts("s")).containsExactly("first", "newer");
+    }
+
+    @Test
     void tokenSettlesAWriteThatLanded() {
         store.diskStalled = true;
         String token = unknownOutcome(client.append("s", "late")).token();

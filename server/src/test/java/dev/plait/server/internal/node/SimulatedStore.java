@@ -20,6 +20,7 @@ import dev.plait.protocol.internal.message.Message;
 import dev.plait.protocol.internal.seam.Endpoint;
 import dev.plait.protocol.internal.seam.Link;
 import dev.plait.protocol.internal.seam.Loop;
+import dev.plait.protocol.internal.seam.Network;
 import dev.plait.protocol.internal.seam.SimulatedLoop;
 import dev.plait.protocol.internal.wire.Frames;
 import dev.plait.runtime.internal.client.Call;
@@ -52,6 +53,9 @@ final class SimulatedStore {
 
     /** A reply that matches is lost, and the client's side of the connection with it. */
     Predicate<Message> loseReply = message -> false;
+
+    /** While set, no reply arrives and nothing says so. */
+    boolean silent;
 
     /** How long a request takes to arrive. */
     ToLongFunction<Message> requestDelayNanos;
@@ -100,7 +104,16 @@ final class SimulatedStore {
     }
 
     Client client() {
-        return new Client();
+        return new Client((endpoint, listener) -> new Relay(listener).clientEnd);
+    }
+
+    /** A client with no relay in between, so that it feels the node's back-pressure. */
+    Client directClient() {
+        return new Client((endpoint, listener) -> connect(listener));
+    }
+
+    Link connect(Link.Listener listener) {
+        return LocalLink.connect(process, listener, process.node::accept);
     }
 
     <T> T await(Call<T> call) {
@@ -111,14 +124,11 @@ final class SimulatedStore {
     }
 
     final class Client {
-        final LogClient log = new LogClient(
-                loop,
-                (endpoint, listener) -> new Relay(listener).clientEnd,
-                Target.servers(List.of(new Endpoint("node", 1))),
-                random);
+        final LogClient log;
         Duration timeout = TIMEOUT;
 
-        Client() {
+        Client(Network network) {
+            log = new LogClient(loop, network, Target.servers(List.of(new Endpoint("node", 1))), random);
             log.start();
         }
 
@@ -136,8 +146,11 @@ final class SimulatedStore {
         }
 
         Call<Outcome> append(String stream, String text) {
-            return propose(
-                    Proposal.unconditional(List.of(Write.whole(Part.data(stream, text.getBytes(UTF_8))))), Map.of());
+            return append(stream, text.getBytes(UTF_8));
+        }
+
+        Call<Outcome> append(String stream, byte[] data) {
+            return propose(Proposal.unconditional(List.of(Write.whole(Part.data(stream, data)))), Map.of());
         }
 
         Call<Outcome> trim(String stream, long through) {
@@ -257,7 +270,7 @@ final class SimulatedStore {
         Relay(Link.Listener client) {
             clientEnd = LocalLink.connect(loop, client, link -> {
                 toClient = link;
-                return listener(this::onRequest, () -> inOrder(this::closeNodeSide, 0));
+                return listener(this::onRequest, this::closeNodeSideSoon);
             });
             if (process == null) {
                 toClient.close();
@@ -271,8 +284,14 @@ final class SimulatedStore {
         void cut() {
             if (relays.remove(this)) {
                 toClient.close();
-                inOrder(this::closeNodeSide, 0);
+                closeNodeSideSoon();
             }
+        }
+
+        /** A node that saw the end together with the last request would fence it, and hide a client that does not. */
+        private void closeNodeSideSoon() {
+            lastRequestNanos = Math.max(lastRequestNanos, loop.nanos()) + random.nextInt(100_000, 50_000_000);
+            inOrder(this::closeNodeSide, 0);
         }
 
         private void closeNodeSide() {
@@ -292,7 +311,9 @@ final class SimulatedStore {
         }
 
         private void onReply(Message message) {
-            reply(loseReply.test(message) ? this::cut : () -> toClient.send(message));
+            if (!silent) {
+                reply(loseReply.test(message) ? this::cut : () -> toClient.send(message));
+            }
         }
 
         private void reply(Runnable step) {
