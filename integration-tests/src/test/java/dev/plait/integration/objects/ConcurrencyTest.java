@@ -2,10 +2,10 @@ package dev.plait.integration.objects;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plait.examples.Account;
 import dev.plait.integration.objects.Fixtures.Counter;
+import dev.plait.integration.process.Programs;
 import dev.plait.objects.SharedMap;
 import dev.plait.runtime.Accessor;
 import dev.plait.runtime.InterruptedCallException;
@@ -85,11 +85,22 @@ class ConcurrencyTest extends WithStore {
     }
 
     @Test
-    void virtualThreadsTransferSafely() throws Exception {
-        assumeTrue(Runtime.version().feature() >= 21);
-        Object pool =
-                Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
-        transferAndAudit(List.of(plait), (ExecutorService) pool, 200, 2);
+    void virtualThreadsTransferSafely(@TempDir Path directory) throws Exception {
+        Path jdk = Runtime.version().feature() >= 21 ? Programs.THIS_JDK : Programs.otherJdk();
+
+        Programs.Result result = Programs.run(directory, Programs.java(jdk, OnVirtualThreads.class.getName()));
+
+        assertThat(result.status()).as(result.err()).isZero();
+    }
+
+    public static final class OnVirtualThreads {
+        public static void main(String[] args) throws Exception {
+            Object pool =
+                    Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+            try (Plait plait = Plait.connect("mem:")) {
+                transferAndAudit(List.of(plait), (ExecutorService) pool, 200, 2);
+            }
+        }
     }
 
     @Test

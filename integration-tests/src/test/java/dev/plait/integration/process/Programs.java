@@ -12,21 +12,21 @@ import org.junit.jupiter.api.Assumptions;
 /** Runs programs in JVMs of their own, on this build's classes. */
 public final class Programs {
     public static final Path CHECKOUT = Path.of(System.getProperty("plait.checkout"));
-    static final Path THIS_JDK = Path.of(System.getProperty("java.home"));
+    public static final Path THIS_JDK = Path.of(System.getProperty("java.home"));
 
     public record Result(int status, String out, String err) {}
 
     private Programs() {}
 
     /** A second JDK, to show that programs run on the oldest and the newest alike. */
-    static Path otherJdk() {
+    public static Path otherJdk() {
         String home = System.getenv("PLAIT_TEST_JDK");
         require(home != null, "set PLAIT_TEST_JDK to the home of a second JDK, such as 25");
         return Path.of(home);
     }
 
     /** Skips the test, saying why, except in CI. */
-    static void require(boolean available, String how) {
+    public static void require(boolean available, String how) {
         if (!available && System.getenv("CI") == null) {
             System.err.println("Skipped: " + how);
             Assumptions.abort(how);
@@ -34,20 +34,20 @@ public final class Programs {
         assertThat(available).as(how).isTrue();
     }
 
-    static List<String> java(Path jdk, String... arguments) {
+    public static List<String> java(Path jdk, String... arguments) {
         List<String> command = new ArrayList<>(
                 List.of(jdk.resolve("bin/java").toString(), "-cp", System.getProperty("java.class.path")));
         command.addAll(List.of(arguments));
         return command;
     }
 
-    static Result plait(Path directory, String... arguments) throws Exception {
+    public static Result plait(Path directory, String... arguments) throws Exception {
         List<String> command = java(THIS_JDK, "dev.plait.cli.Main");
         command.addAll(List.of(arguments));
         return run(directory, command);
     }
 
-    static Result run(Path directory, List<String> command) throws Exception {
+    public static Result run(Path directory, List<String> command) throws Exception {
         Path out = Files.createTempFile(directory, "out", ".txt");
         Path err = Files.createTempFile(directory, "err", ".txt");
         Process process = new ProcessBuilder(command)
