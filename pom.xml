@@ -14,6 +14,7 @@
     <module>logunit</module>
     <module>runtime</module>
     <module>objects</module>
+    <module>txn</module>
     <module>server</module>
     <module>cli</module>
     <module>examples</module>
@@ -76,6 +77,11 @@
       <dependency>
         <groupId>dev.plait</groupId>
         <artifactId>plait-objects</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.plait</groupId>
+        <artifactId>plait-txn</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

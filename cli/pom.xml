@@ -16,6 +16,10 @@
       <artifactId>plait-server</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.plait</groupId>
+      <artifactId>plait-txn</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

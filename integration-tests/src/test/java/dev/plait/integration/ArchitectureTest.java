@@ -30,7 +30,8 @@ class ArchitectureTest {
             "runtime", List.of("protocol"),
             "objects", List.of("runtime"),
             "server", List.of("sequencer", "logunit", "objects"),
-            "cli", List.of("server"),
+            "txn", List.of("runtime"),
+            "cli", List.of("server", "txn"),
             "examples", List.of("cli"),
             "benchmarks", List.of("cli"));
 
@@ -81,7 +82,7 @@ class ArchitectureTest {
 
     @Test
     void collectionsAndExamplesNeedNothingThatAUserLacks() {
-        for (String module : List.of("objects", "examples")) {
+        for (String module : List.of("objects", "txn", "examples")) {
             noClasses()
                     .that()
                     .resideInAPackage("dev.plait." + module + "..")

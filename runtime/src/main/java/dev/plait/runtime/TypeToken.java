@@ -23,11 +23,16 @@ public class TypeToken<T> {
         type = token.getActualTypeArguments()[0];
     }
 
-    private TypeToken(Class<T> type) {
+    private TypeToken(Type type) {
         this.type = requireNonNull(type, "type");
     }
 
     public static <T> TypeToken<T> of(Class<T> type) {
+        return new TypeToken<>(type);
+    }
+
+    /** Names a type that reflection has found, such as that of a field. */
+    public static TypeToken<?> of(Type type) {
         return new TypeToken<>(type);
     }
 

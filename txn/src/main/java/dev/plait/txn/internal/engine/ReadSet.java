@@ -1,0 +1,130 @@
+package dev.plait.txn.internal.engine;
+
+import dev.plait.runtime.ConflictException;
+import dev.plait.runtime.TooLargeException;
+import dev.plait.txn.internal.tree.Node;
+import dev.plait.txn.internal.tree.Witness;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The versions of the cells and leaves that one run has relied on: the paper's read set and node set. */
+final class ReadSet implements Witness {
+    static final int MAX_READS = 1 << 24;
+
+    /** A run on an inconsistent state may loop for ever, so from here on it is checked whenever its reads double. */
+    private static final int FIRST_CHECK = 1024;
+
+    private final String database;
+
+    // The first read has fields of its own, which spares a transaction of one key two arrays.
+    private @Nullable Cell firstCell;
+    private long firstWord;
+    private Cell @Nullable [] cells;
+    private long @Nullable [] words;
+    private int count;
+    private @Nullable HashMap<Node, long[]> leaves;
+    private long operations;
+    private long newestWord;
+    private boolean doomed;
+
+    ReadSet(String database) {
+        this.database = database;
+    }
+
+    long newestTid() {
+        return Tids.withoutStatus(newestWord);
+    }
+
+    void add(Cell cell, long word) {
+        doomed |= Tids.isUnhooked(word);
+        newestWord = Math.max(newestWord, word);
+        if (firstCell == null) {
+            firstCell = cell;
+            firstWord = word;
+        } else if (cell != firstCell || word != firstWord) {
+            append(cell, word);
+        }
+    }
+
+    @Override
+    public void saw(Node leaf, long version) {
+        if (leaves == null) {
+            leaves = new HashMap<>();
+        }
+        leaves.putIfAbsent(leaf, new long[] {version});
+    }
+
+    @Override
+    public void changed(Node leaf, long before, long after, @Nullable Node splitOff) {
+        long[] seen = leaves == null ? null : leaves.get(leaf);
+        if (seen != null && seen[0] == before) {
+            seen[0] = after;
+            if (splitOff != null) {
+                saw(splitOff, Node.FIRST_VERSION);
+            }
+        }
+    }
+
+    /** Counts one step of the body, and now and then ends a run that cannot commit any more. */
+    void step() {
+        if (++operations >= FIRST_CHECK && Long.bitCount(operations) == 1 && !isCurrent(Set.of())) {
+            // The lock that failed the check may go again, and then this exception must not pass for the body's own.
+            doomed = true;
+            throw new ConflictException(ConflictException.Reason.CHANGED, database, null);
+        }
+    }
+
+    /** Phase 2 of the commit: whether all that was read is unchanged, and locked by nobody else. */
+    boolean isCurrent(Set<Cell> lockedHere) {
+        return !doomed && cellsStand(lockedHere) && leavesStand();
+    }
+
+    private boolean cellsStand(Set<Cell> lockedHere) {
+        if (firstCell != null && !stands(firstCell, firstWord, lockedHere)) {
+            return false;
+        }
+        if (cells != null && words != null) {
+            for (int i = 0; i < count; i++) {
+                if (!stands(cells[i], words[i], lockedHere)) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    private boolean leavesStand() {
+        if (leaves != null) {
+            for (Map.Entry<Node, long[]> leaf : leaves.entrySet()) {
+                if (!leaf.getKey().isAt(leaf.getValue()[0])) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    private static boolean stands(Cell cell, long seen, Set<Cell> lockedHere) {
+        long word = cell.word();
+        return word == seen || (word == (seen | Tids.LOCKED) && lockedHere.contains(cell));
+    }
+
+    private void append(Cell cell, long word) {
+        if (cells == null || words == null) {
+            cells = new Cell[16];
+            words = new long[16];
+        } else if (count == cells.length) {
+            if (count == MAX_READS) {
+                throw new TooLargeException("The transaction has read more than " + MAX_READS
+                        + " rows and index entries. Read that many in a snapshot, or split the transaction.");
+            }
+            cells = Arrays.copyOf(cells, 4 * count);
+            words = Arrays.copyOf(words, 4 * count);
+        }
+        cells[count] = cell;
+        words[count++] = word;
+    }
+}

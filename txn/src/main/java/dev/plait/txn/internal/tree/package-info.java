@@ -1,0 +1,5 @@
+/** The concurrent B+-tree. */
+@NullMarked
+package dev.plait.txn.internal.tree;
+
+import org.jspecify.annotations.NullMarked;
