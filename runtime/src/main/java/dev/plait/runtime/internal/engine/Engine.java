@@ -24,6 +24,7 @@ import dev.plait.runtime.internal.txn.Attempt;
 import dev.plait.runtime.internal.txn.Transactions;
 import dev.plait.runtime.internal.view.Moment;
 import dev.plait.runtime.internal.view.ObjectView;
+import dev.plait.runtime.internal.view.OwnWrites;
 import dev.plait.runtime.internal.view.Snapshots;
 import dev.plait.runtime.internal.view.ViewTable;
 import java.lang.reflect.Type;
@@ -35,6 +36,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +56,8 @@ public final class Engine implements Plait {
 
     private volatile boolean closed;
 
-    public Engine(LogAccess log, Clock clock, Codecs codecs) {
+    public Engine(LogAccess client, Clock clock, Codecs codecs) {
+        OwnWrites log = new OwnWrites(client);
         Snapshots snapshots = new Snapshots();
         this.log = log;
         this.codecs = codecs;
@@ -62,7 +65,7 @@ public final class Engine implements Plait {
         this.transactions = new Transactions(log, snapshots, clock, counters);
         this.views = new ViewTable(log, snapshots, clock, counters);
         this.callbacks = new Callbacks(log);
-        this.publicLog = new ClientLog(log, callbacks);
+        this.publicLog = new ClientLog(client, callbacks);
     }
 
     public static Plait connect(
@@ -92,7 +95,9 @@ public final class Engine implements Plait {
             ObjectView.Birth birth = object.birth();
             exists = birth != null && birth.address() <= view.address().orElse(Long.MAX_VALUE);
         }
-        return exists ? Optional.of(proxy(new ObjectHandle(this, object, past, false), null)) : Optional.empty();
+        return exists
+                ? Optional.of(proxy(new ObjectHandle(this, object, past, staleNanos(view), false), null))
+                : Optional.empty();
     }
 
     @Override
@@ -110,7 +115,7 @@ public final class Engine implements Plait {
                     + initial.getClass().getName() + ", and storing it as a " + type
                     + " would lose the difference. Name its own class.");
         }
-        ObjectHandle handle = new ObjectHandle(this, object, null, false);
+        ObjectHandle handle = new ObjectHandle(this, object, null, staleNanos(view), false);
         handle.createIfAbsent(transactions.current(), initial);
         return proxy(handle, initial);
     }
@@ -244,9 +249,13 @@ public final class Engine implements Plait {
         return new Moment(object, address);
     }
 
+    private static long staleNanos(View view) {
+        return TimeUnit.NANOSECONDS.convert(view.staleness());
+    }
+
     private ObjectHandle opened(ObjectView object, View view) {
         Moment past = momentOf(object, view);
-        ObjectHandle handle = new ObjectHandle(this, object, past, true);
+        ObjectHandle handle = new ObjectHandle(this, object, past, staleNanos(view), true);
         Attempt attempt = past == null ? transactions.current() : null;
         if (attempt == null && past == null) {
             handle.createIfAbsent(null, null);

@@ -41,6 +41,8 @@ final class ObjectHandle implements Handler {
     private final ObjectView view;
     /** Set for a historical view. */
     private final @Nullable Moment past;
+    /** How far behind a read outside a transaction may be. */
+    private final long staleNanos;
     /** Whether it came from {@code open}, and so makes the object if a transaction or snapshot did not. */
     private final boolean createsOnUse;
 
@@ -140,7 +142,7 @@ final class ObjectHandle implements Handler {
         }
         Attempt attempt = engine.transactions.current();
         if (attempt == null) {
-            return view.readLatest(version -> reader.apply(version.orElse(absent)));
+            return view.read(staleNanos, version -> reader.apply(version.orElse(absent)));
         }
         return attempt.read(view, operation == null ? List.of() : operation.keys(arguments), absent, reader);
     }

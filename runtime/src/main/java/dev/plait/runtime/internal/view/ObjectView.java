@@ -42,6 +42,7 @@ public final class ObjectView {
     private final Feed feed;
     private final History history;
     private final Gate gate;
+    private final StaleReads staleReads;
     private volatile Version head;
     private volatile @Nullable Birth birth;
     /** Whether the last playback succeeded. */
@@ -50,7 +51,7 @@ public final class ObjectView {
     /** When an object was created, and whether from a state that the application gave. */
     public record Birth(long address, boolean given) {}
 
-    ObjectView(String name, ObjectClass type, Player player, LogAccess log, Snapshots snapshots) {
+    ObjectView(String name, ObjectClass type, Player player, OwnWrites log, Snapshots snapshots) {
         this.name = name;
         this.stream = StreamNames.ofObject(name);
         this.streamHash = KeyHash.hashStream(stream);
@@ -60,6 +61,7 @@ public final class ObjectView {
         this.feed = new Feed(log, stream);
         this.history = new History(log, stream, type, player, snapshots, new Gate(log, stream));
         this.gate = new Gate(log, stream);
+        this.staleReads = new StaleReads(log, stream);
         this.head = emptyHead();
     }
 
@@ -122,12 +124,12 @@ public final class ObjectView {
         return new Write(Part.data(stream, player.payloadOf(ops)), hashes);
     }
 
-    /** Runs the reader on a version that has every write acknowledged before this call. */
-    public <R> R readLatest(Function<Version, R> reader) {
+    /** Runs the reader on a version with this client's writes, and all others acknowledged over {@code staleNanos} ago. */
+    public <R> R read(long staleNanos, Function<Version, R> reader) {
         while (true) {
             Version version = head;
             if (!log.isCurrent(streamHash, version.through())) {
-                version = advanceTo(feed.fetchLatest());
+                version = staleNanos == 0 ? catchUp() : staleReads.within(staleNanos, version, this::catchUp);
             }
             long stamp = version.lockForReading();
             try {
@@ -143,7 +145,7 @@ public final class ObjectView {
     /** Catches up if the view is new or stuck, so that a long or failing playback comes before a write, not after it. */
     public void load() {
         if (!loaded) {
-            advanceTo(feed.fetchLatest());
+            catchUp();
         }
     }
 
@@ -162,6 +164,10 @@ public final class ObjectView {
 
     Version rebuild(long address) {
         return history.at(address);
+    }
+
+    private Version catchUp() {
+        return advanceTo(feed.fetchLatest());
     }
 
     private long lookForBirth() {

@@ -1,6 +1,5 @@
 package dev.plait.runtime.internal.view;
 
-import dev.plait.runtime.internal.client.LogAccess;
 import dev.plait.runtime.internal.object.Counters;
 import dev.plait.runtime.internal.object.ObjectClass;
 import dev.plait.runtime.internal.object.Player;
@@ -25,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class ViewTable {
     private static final int RECENT = 1024;
 
-    private final LogAccess log;
+    private final OwnWrites log;
     private final Snapshots snapshots;
     private final Clock clock;
     private final Counters counters;
