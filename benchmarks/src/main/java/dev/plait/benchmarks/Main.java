@@ -3,6 +3,7 @@ package dev.plait.benchmarks;
 import dev.plait.benchmarks.internal.JmhCommand;
 import dev.plait.benchmarks.internal.StartupCommand;
 import dev.plait.benchmarks.internal.StreamsCommand;
+import dev.plait.benchmarks.internal.TpccCommand;
 import dev.plait.benchmarks.internal.YcsbCommand;
 import dev.plait.cli.internal.Commands;
 import picocli.CommandLine;
@@ -19,6 +20,7 @@ import picocli.CommandLine.ScopeType;
         subcommands = {
             YcsbCommand.class,
             JmhCommand.class,
+            TpccCommand.class,
             StartupCommand.class,
             StreamsCommand.class,
             CommandLine.HelpCommand.class

@@ -1,0 +1,32 @@
+package dev.plait.integration.tables;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.plait.integration.process.Programs;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Only that every case works; the figures are not judged here. The peers have a test of their own. */
+class TpccCommandTest {
+    @Test
+    void everyCasePrintsItsFigures(@TempDir Path directory) throws Exception {
+        Programs.Result result = Programs.run(
+                directory,
+                Programs.java(
+                        Programs.THIS_JDK,
+                        "dev.plait.benchmarks.Main",
+                        "tpcc",
+                        "--quick",
+                        "--json",
+                        "--workers",
+                        "1",
+                        "--systems",
+                        "plait"));
+
+        assertThat(result.status()).as(result.err()).isZero();
+        assertThat(result.out())
+                .contains("{\"case\": \"durable/1-worker\", \"system\": \"plait\", \"metric\": \"throughput\"")
+                .contains("memory/", "\"replay\"", "\"takeover\"", "lone/", "bare-tree");
+    }
+}
