@@ -16,6 +16,7 @@
     <module>objects</module>
     <module>txn</module>
     <module>server</module>
+    <module>codec-jni</module>
     <module>cli</module>
     <module>examples</module>
     <module>benchmarks</module>
@@ -87,6 +88,11 @@
       <dependency>
         <groupId>dev.plait</groupId>
         <artifactId>plait-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.plait</groupId>
+        <artifactId>plait-codec-jni</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -20,6 +20,10 @@
       <artifactId>plait-txn</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.plait</groupId>
+      <artifactId>plait-codec-jni</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -3,6 +3,7 @@ package dev.plait.cli;
 import dev.plait.cli.internal.ClasspathCommand;
 import dev.plait.cli.internal.Commands;
 import dev.plait.cli.internal.DemoCommand;
+import dev.plait.cli.internal.JpegCommand;
 import dev.plait.cli.internal.ServerCommand;
 import dev.plait.cli.internal.StatusCommand;
 import picocli.CommandLine;
@@ -20,6 +21,7 @@ import picocli.CommandLine.ScopeType;
             DemoCommand.class,
             ServerCommand.class,
             StatusCommand.class,
+            JpegCommand.class,
             ClasspathCommand.class,
             CommandLine.HelpCommand.class
         })

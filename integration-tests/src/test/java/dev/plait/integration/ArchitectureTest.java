@@ -23,17 +23,18 @@ class ArchitectureTest {
             .importPackages("dev.plait");
 
     /** What each module may use, directly or through these. */
-    private static final Map<String, List<String>> DEPENDS_ON = Map.of(
-            "protocol", List.of(),
-            "sequencer", List.of("protocol"),
-            "logunit", List.of("protocol"),
-            "runtime", List.of("protocol"),
-            "objects", List.of("runtime"),
-            "server", List.of("sequencer", "logunit", "objects"),
-            "txn", List.of("runtime"),
-            "cli", List.of("server", "txn"),
-            "examples", List.of("cli"),
-            "benchmarks", List.of("cli"));
+    private static final Map<String, List<String>> DEPENDS_ON = Map.ofEntries(
+            Map.entry("protocol", List.of()),
+            Map.entry("sequencer", List.of("protocol")),
+            Map.entry("logunit", List.of("protocol")),
+            Map.entry("runtime", List.of("protocol")),
+            Map.entry("objects", List.of("runtime")),
+            Map.entry("server", List.of("sequencer", "logunit", "objects")),
+            Map.entry("txn", List.of("runtime")),
+            Map.entry("codec", List.of()),
+            Map.entry("cli", List.of("server", "txn", "codec")),
+            Map.entry("examples", List.of("cli")),
+            Map.entry("benchmarks", List.of("cli")));
 
     private static final String CORE =
             "dev\\.plait\\.(sequencer|logunit|protocol|server\\.internal\\.node" + "|runtime\\.internal\\.client)\\..*";
