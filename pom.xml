@@ -17,6 +17,7 @@
     <module>txn</module>
     <module>server</module>
     <module>codec-jni</module>
+    <module>simulator</module>
     <module>cli</module>
     <module>examples</module>
     <module>benchmarks</module>

@@ -5,7 +5,7 @@
 is_stale() {
   local stamp=$1/target/launch.stamp
   [[ -f $stamp ]] || return 0
-  [[ -n $(find "$root/pom.xml" "$root"/*/pom.xml "$root"/*/src/main -newer "$stamp" -print -quit) ]]
+  [[ -n $(find "$root/pom.xml" "$root"/*/pom.xml "$root"/*/src/main "$1/src" -newer "$stamp" -print -quit) ]]
 }
 
 build() {
@@ -42,10 +42,12 @@ launch() {
     exit 1
   fi
   if is_stale "$root/$module"; then build "$module"; fi
+  local classes=$root/$module/target/plait-$module.jar
+  [[ -d $root/$module/src/main ]] || classes=$root/$module/target/test-classes
   read -r -a options <<<"${PLAIT_JAVA_OPTS:-}"
   # Native access lets Netty use epoll on JDK 24 and later without a warning.
   exec "$java" --enable-native-access=ALL-UNNAMED ${options[@]+"${options[@]}"} \
-    -cp "$root/$module/target/plait-$module.jar:$root/$module/target/lib/*" "$main" "$@"
+    -cp "$classes:$root/$module/target/lib/*" "$main" "$@"
 }
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)

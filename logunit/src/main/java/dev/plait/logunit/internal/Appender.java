@@ -13,6 +13,7 @@ import dev.plait.protocol.internal.entry.Proposal;
 import dev.plait.protocol.internal.entry.Write;
 import dev.plait.protocol.internal.layout.Layout;
 import dev.plait.protocol.internal.layout.NodeId;
+import dev.plait.protocol.internal.layout.Shards;
 import dev.plait.protocol.internal.message.Message.Appended;
 import dev.plait.protocol.internal.message.Message.Conflicted;
 import dev.plait.protocol.internal.message.Message.Refusal;
@@ -36,7 +37,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Drives the write path of one epoch, on its node's loop. A proposal passes through these stages, and many batches are
@@ -65,6 +67,8 @@ public final class Appender {
     private static final int BOOKKEEPING_BYTES = 512;
 
     private static final int MAX_BATCH_ENTRIES = 1024;
+    /** A batch takes no more once it has this much, so that its keys and its entries each fit a message. */
+    private static final int MAX_BATCH_BYTES = 512 << 10;
 
     /** The connection that a proposal came from. */
     public interface Writer {
@@ -92,6 +96,7 @@ public final class Appender {
     private final Outbox outbox;
     private final Layout layout;
     private final EntryStore store;
+    private final Supplier<@Nullable String> otherFull;
     private final ArrayDeque<Pending> arrived = new ArrayDeque<>();
     private final Map<Long, Pending> undecided = new LinkedHashMap<>();
     private final Map<Long, Batch> storing = new LinkedHashMap<>();
@@ -103,7 +108,9 @@ public final class Appender {
     private boolean admissionScheduled;
     private boolean stopped;
 
-    public Appender(Loop loop, Outbox outbox, Layout layout, EntryStore store) {
+    /** Takes the way to learn why another destination has no room, if one has none. */
+    public Appender(Loop loop, Outbox outbox, Layout layout, EntryStore store, Supplier<@Nullable String> otherFull) {
+        this.otherFull = otherFull;
         this.loop = loop;
         this.outbox = outbox;
         this.layout = layout;
@@ -172,15 +179,22 @@ public final class Appender {
     private void admit() {
         admissionScheduled = false;
         List<Candidate> candidates = new ArrayList<>();
+        String elsewhere = otherFull.get();
+        long bytes = 0;
         while (!stopped && !arrived.isEmpty()) {
-            if (candidates.size() == MAX_BATCH_ENTRIES) {
+            if (candidates.size() == MAX_BATCH_ENTRIES || bytes >= MAX_BATCH_BYTES) {
                 scheduleAdmission();
                 break;
             }
             Pending next = arrived.element();
+            if (elsewhere != null && !onlyTrims(next.parts())) {
+                finish(arrived.remove(), new Refused(next.origin().sequence(), Refusal.FULL, elsewhere));
+                continue;
+            }
             long needed = promisedRoomBytes + next.roomBytes();
             if (needed <= store.roomBytes(onlyTrims(next.parts()))) {
                 promisedRoomBytes = needed;
+                bytes += next.bytes() - BOOKKEEPING_BYTES;
                 undecided.put(nextTicket, arrived.remove());
                 candidates.add(candidate(nextTicket++, next));
                 continue;
@@ -198,7 +212,7 @@ public final class Appender {
         }
     }
 
-    private static boolean onlyTrims(List<Part> parts) {
+    static boolean onlyTrims(List<Part> parts) {
         for (Part part : parts) {
             if (part.kind() != Part.Kind.TRIM) {
                 return false;
@@ -228,13 +242,20 @@ public final class Appender {
 
     public void onVerdicts(Verdicts verdicts) {
         List<Pending> granted = new ArrayList<>(verdicts.verdicts().size());
-        Map<NodeId, List<Entry>> shares = new LinkedHashMap<>();
+        long first = verdicts.first();
+        long bytes = 0;
         for (Verdict verdict : verdicts.verdicts()) {
             Pending pending = requireNonNull(undecided.remove(verdict.ticket()), "a verdict on no candidate");
             if (verdict.granted()) {
-                long address = verdicts.first() + granted.size();
-                route(new Entry(address, pending.origin(), verdicts.commitMillis(), pending.parts()), shares);
                 granted.add(pending);
+                bytes += pending.bytes() - BOOKKEEPING_BYTES;
+                // Writes that waited for a turn are decided together, however many they are.
+                if (bytes >= MAX_BATCH_BYTES) {
+                    store(first, verdicts.commitMillis(), granted);
+                    first += granted.size();
+                    granted = new ArrayList<>();
+                    bytes = 0;
+                }
                 continue;
             }
             releaseRoom(pending);
@@ -246,23 +267,26 @@ public final class Appender {
             }
         }
         if (!granted.isEmpty()) {
-            storing.put(verdicts.first(), new Batch(verdicts.first(), granted, new LinkedHashSet<>(shares.keySet())));
-            shares.forEach((node, entries) -> outbox.send(node, new Store(verdicts.first(), entries)));
+            store(first, verdicts.commitMillis(), granted);
         }
     }
 
-    /** Adds the entry, once, to the share of each of its log replicas and stream replicas. */
-    private void route(Entry entry, Map<NodeId, List<Entry>> shares) {
-        Consumer<NodeId> addTo = node -> {
-            List<Entry> share = shares.computeIfAbsent(node, n -> new ArrayList<>());
-            if (share.isEmpty() || share.get(share.size() - 1).address() != entry.address()) {
-                share.add(entry);
+    /** Sends each entry, once, to each of its log replicas and stream replicas. */
+    private void store(long first, long commitMillis, List<Pending> granted) {
+        Map<NodeId, List<Entry>> shares = new LinkedHashMap<>();
+        long address = first;
+        for (Pending pending : granted) {
+            Entry entry = new Entry(address++, pending.origin(), commitMillis, pending.parts());
+            long shards = Shards.of(entry);
+            for (Layout.Seat seat : layout.seats()) {
+                if ((seat.shards() & shards) != 0) {
+                    shares.computeIfAbsent(seat.node(), node -> new ArrayList<>(granted.size()))
+                            .add(entry);
+                }
             }
-        };
-        layout.logReplicas(entry.address()).forEach(addTo);
-        for (Part part : entry.parts()) {
-            layout.streamReplicas(KeyHash.hashStream(part.stream())).forEach(addTo);
         }
+        storing.put(first, new Batch(first, granted, new LinkedHashSet<>(shares.keySet())));
+        shares.forEach((node, entries) -> outbox.send(node, new Store(first, entries)));
     }
 
     public void onStored(NodeId from, Stored message) {

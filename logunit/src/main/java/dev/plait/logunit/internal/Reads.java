@@ -1,11 +1,15 @@
 package dev.plait.logunit.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plait.logunit.internal.store.EntryStore;
-import dev.plait.logunit.internal.store.StoreException;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
-import dev.plait.protocol.internal.message.Message.BoundsReply;
-import dev.plait.protocol.internal.message.Message.EntryReply;
+import dev.plait.protocol.internal.layout.Layout;
+import dev.plait.protocol.internal.layout.Member;
+import dev.plait.protocol.internal.layout.NodeId;
+import dev.plait.protocol.internal.layout.Shards;
+import dev.plait.protocol.internal.message.Message;
 import dev.plait.protocol.internal.message.Message.GetBounds;
 import dev.plait.protocol.internal.message.Message.PageReply;
 import dev.plait.protocol.internal.message.Message.ReadEntry;
@@ -13,28 +17,54 @@ import dev.plait.protocol.internal.message.Message.ReadStream;
 import dev.plait.protocol.internal.message.Message.Refusal;
 import dev.plait.protocol.internal.message.Message.Refused;
 import dev.plait.protocol.internal.message.Message.Reply;
-import dev.plait.protocol.internal.message.Message.Trimmed;
 import dev.plait.protocol.internal.message.NodeMessage.AskMark;
-import java.util.ArrayDeque;
+import dev.plait.protocol.internal.message.NodeMessage.PeerRead;
+import dev.plait.protocol.internal.message.NodeMessage.PeerReply;
+import dev.plait.protocol.internal.seam.Outbox;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import lombok.RequiredArgsConstructor;
-import lombok.extern.slf4j.Slf4j;
 
 /**
  * Answers reads during one epoch, on the node's loop, by CRAQ's rule: a replica that holds nothing of a stream above its
- * mark has all that is committed, since an entry commits only once every replica holds it. Otherwise it first asks the
- * sequencer for the mark, and waits for its own to get there. Nothing above the mark is ever shown.
+ * mark has all that is committed, since an entry commits only once every replica holds it. That takes a lease, or a later
+ * epoch might have committed more. Otherwise it first asks the sequencer for the mark, and waits for its own to get
+ * there. Nothing above the mark is ever shown.
+ *
+ * <p>What this node lacks, it asks the others for in turn: the replicas of the read's own shard, and then the rest, whose
+ * shards of the other kind together hold the same entries.
  */
-@Slf4j
-@RequiredArgsConstructor
 public final class Reads {
-    private record Waiter(long mark, Runnable read) {}
+    private record Waiter(long mark, long order, Runnable read) {}
 
+    private final Layout layout;
+    private final long ownShards;
+    private final Outbox outbox;
     private final EntryStore store;
     private final SequencerStub sequencer;
-    private final ArrayDeque<Waiter> waiters = new ArrayDeque<>();
+    private final LocalReads local;
+    private final Queue<Waiter> waiters =
+            new PriorityQueue<>(Comparator.comparingLong(Waiter::mark).thenComparingLong(Waiter::order));
+    private final Map<Long, Consumer<PeerReply>> asked = new LinkedHashMap<>();
+    private long nextTag;
+
+    public Reads(NodeId self, Layout layout, Outbox outbox, EntryStore store, SequencerStub sequencer, Damage damage) {
+        this.layout = layout;
+        this.ownShards = layout.shardsOf(self);
+        this.outbox = outbox;
+        this.store = store;
+        this.sequencer = sequencer;
+        this.local = new LocalReads(store, layout.isAlone() ? null : damage);
+    }
 
     public void onReadStream(ReadStream request, Consumer<Reply> reply) {
         StreamRange range = request.range();
@@ -48,7 +78,7 @@ public final class Reads {
             if (bounded.after() >= bounded.through()) {
                 reply.accept(new PageReply(id, new StreamPage(List.of(), bounded.through(), false)));
             } else {
-                store.read(bounded, reader(id, reply, page -> new PageReply(id, page)));
+                serve(id, new ReadStream(id, bounded), reply);
             }
         };
         if (range.through() == StreamRange.LATEST) {
@@ -65,18 +95,29 @@ public final class Reads {
                     new Refused(id, Refusal.INVALID, "Addresses begin at 1; there is no " + request.address() + "."));
             return;
         }
-        whenCommitted(
-                request.address(),
-                id,
-                reply,
-                () -> store.read(request.address(), reader(id, reply, entry -> new EntryReply(id, entry))));
+        whenCommitted(request.address(), id, reply, () -> serve(id, request, reply));
     }
 
     public void onGetBounds(GetBounds request, Consumer<Reply> reply) {
-        long id = request.id();
-        whenCurrent(
-                request.stream(),
-                () -> store.bounds(request.stream(), reader(id, reply, bounds -> new BoundsReply(id, bounds))));
+        whenCurrent(request.stream(), () -> serve(request.id(), request, reply));
+    }
+
+    public void onPeerRead(NodeId from, PeerRead read) {
+        whenMarkReaches(read.mark(), () -> {
+            long covered = local.covered(read.request());
+            if (covered == 0) {
+                outbox.send(from, new PeerReply(read.tag(), 0, new Refused(0, Refusal.UNAVAILABLE, "")));
+            } else {
+                local.answer(
+                        read.request(),
+                        reply -> outbox.send(
+                                from, new PeerReply(read.tag(), reply instanceof Refused ? 0 : covered, reply)));
+            }
+        });
+    }
+
+    public void onPeerReply(PeerReply reply) {
+        requireNonNull(asked.remove(reply.tag()), "a reply to no read").accept(reply);
     }
 
     /** The store's mark has risen. */
@@ -87,10 +128,11 @@ public final class Reads {
     }
 
     private void whenCurrent(String stream, Runnable read) {
-        if (store.holdsAboveMark(stream)) {
-            afterSequencersMark(read);
-        } else {
+        boolean replica = ownShards == Shards.ALL || (ownShards & Shards.ofStream(stream)) != 0;
+        if (replica && sequencer.isLeased() && !store.holdsAboveMark(stream)) {
             read.run();
+        } else {
+            afterSequencersMark(read);
         }
     }
 
@@ -111,29 +153,57 @@ public final class Reads {
     }
 
     private void afterSequencersMark(Runnable read) {
-        sequencer.ask(AskMark::new, answer -> {
-            waiters.add(new Waiter(answer.mark(), read));
-            onMark();
-        });
+        sequencer.ask(AskMark::new, answer -> whenMarkReaches(answer.mark(), read));
     }
 
-    private static <T> EntryStore.Reader<T> reader(long id, Consumer<Reply> reply, Function<T, Reply> wrap) {
-        return new EntryStore.Reader<>() {
-            @Override
-            public void onResult(T result) {
-                reply.accept(wrap.apply(result));
-            }
+    private void whenMarkReaches(long mark, Runnable read) {
+        waiters.add(new Waiter(mark, nextTag++, read));
+        onMark();
+    }
 
-            @Override
-            public void onTrimmed(long trimmedThrough) {
-                reply.accept(new Trimmed(id, trimmedThrough));
-            }
+    private void serve(long id, Message request, Consumer<Reply> reply) {
+        if (layout.isAlone()) {
+            local.answer(request, reply);
+        } else if ((local.covered(request) & LocalReads.shardOf(request)) == 0) {
+            gather(id, request, reply);
+        } else {
+            local.answer(request, answer -> {
+                if (answer instanceof Refused) {
+                    gather(id, request, reply);
+                } else {
+                    reply.accept(answer);
+                }
+            });
+        }
+    }
 
-            @Override
-            public void onUnreadable(StoreException failure) {
-                log.error("A read failed: {}", failure.getMessage());
-                reply.accept(new Refused(id, Refusal.UNREADABLE, String.valueOf(failure.getMessage())));
+    private void gather(long id, Message request, Consumer<Reply> reply) {
+        List<NodeId> replicas = new ArrayList<>(layout.replicasOf(LocalReads.shardOf(request)));
+        Collections.rotate(replicas, (int) (id % replicas.size()));
+        Set<NodeId> sources = new LinkedHashSet<>(replicas);
+        sources.addAll(layout.replicasOf(Shards.ALL));
+        askNext(sources.iterator(), id, request, new Pieces(request), reply);
+    }
+
+    private void askNext(Iterator<NodeId> sources, long id, Message request, Pieces pieces, Consumer<Reply> reply) {
+        if (!sources.hasNext()) {
+            List<NodeId> down = layout.roster().stream()
+                    .filter(member -> member.standing() != Member.Standing.REMOVED && !layout.hasSeat(member.id()))
+                    .map(Member::id)
+                    .toList();
+            String remedy = down.isEmpty() ? "they are still copying" : "bring back " + layout.describe(down);
+            reply.accept(new Refused(
+                    id, Refusal.UNAVAILABLE, "no serving node has a whole copy of what was asked for; " + remedy));
+            return;
+        }
+        asked.put(nextTag, piece -> {
+            Reply whole = pieces.add(piece.covered(), piece.reply());
+            if (whole != null) {
+                reply.accept(whole);
+            } else {
+                askNext(sources, id, request, pieces, reply);
             }
-        };
+        });
+        outbox.send(sources.next(), new PeerRead(nextTag++, store.mark(), request));
     }
 }

@@ -13,6 +13,7 @@ import dev.plait.protocol.internal.message.NodeMessage.ClaimTurn;
 import dev.plait.protocol.internal.message.NodeMessage.FenceWriter;
 import dev.plait.protocol.internal.message.NodeMessage.Mark;
 import dev.plait.protocol.internal.message.NodeMessage.OpenWriter;
+import dev.plait.protocol.internal.message.NodeMessage.Promise;
 import dev.plait.protocol.internal.message.NodeMessage.ReleaseTurn;
 import dev.plait.protocol.internal.message.NodeMessage.Sequence;
 import dev.plait.protocol.internal.message.NodeMessage.Verdict;
@@ -36,6 +37,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It gives consecutive addresses to candidates that do not conflict, and advances the mark over the gap-free prefix
  * of stored batches. So {@code mark <= tail}, and only the addresses between them are in flight.
+ * <p>Its answers say that nothing is newer than the mark, so they wait for its {@link Lease}. Addresses need none: a
+ * sealed replica stores nothing.
  *
  * <p>Only writers that it opened and has not fenced get addresses. Keeping the live ones, rather than the fenced ones,
  * bounds the set by the number of connections.
@@ -65,20 +68,33 @@ public final class Sequencer {
     private final Map<Long, ArrayDeque<Parked>> parked = new LinkedHashMap<>();
     private final Map<Long, Long> storedLastByFirst = new TreeMap<>();
     private final ArrayDeque<Waiter> waiters = new ArrayDeque<>();
+    private final Lease lease;
+    private final ArrayDeque<Runnable> awaitingLease = new ArrayDeque<>();
     private long nextWriter = 1;
     private long tail;
     private long mark;
     private long commitMillis;
 
-    public Sequencer(Loop loop, Outbox outbox, Layout layout, long lastCommitMillis, int conflictKeys) {
+    public Sequencer(Loop loop, Outbox outbox, Layout layout, int conflictKeys) {
         this.loop = loop;
         this.outbox = outbox;
         this.epoch = layout.epoch();
         this.members = layout.members();
         this.tail = layout.startMark();
         this.mark = tail;
-        this.commitMillis = lastCommitMillis;
+        this.commitMillis = layout.commitMillis();
         this.conflicts = new ConflictTable(conflictKeys, mark);
+        this.lease = new Lease(loop, outbox, layout);
+    }
+
+    /** To be called every {@link Leases#HEARTBEAT_NANOS} in a cluster. */
+    public void heartbeat() {
+        lease.renew();
+    }
+
+    /** Whether the mark is waiting for a batch. */
+    public boolean awaitsBatch() {
+        return mark < tail;
     }
 
     public void onMessage(NodeId from, NodeMessage.ToSequencer message) {
@@ -87,10 +103,15 @@ public final class Sequencer {
         } else if (message instanceof BatchStored m) {
             onBatchStored(m);
         } else if (message instanceof AskMark m) {
-            outbox.send(from, new Answer(m.tag(), mark, 0));
+            reply(from, m.tag(), 0);
+        } else if (message instanceof Promise m) {
+            lease.onPromise(from, m);
+            while (!awaitingLease.isEmpty() && lease.isValid()) {
+                awaitingLease.remove().run();
+            }
         } else if (message instanceof OpenWriter m) {
             writers.add(nextWriter);
-            outbox.send(from, new Answer(m.tag(), mark, nextWriter++));
+            reply(from, m.tag(), nextWriter++);
         } else if (message instanceof FenceWriter m) {
             onFence(from, m);
         } else if (message instanceof ClaimTurn m) {
@@ -98,6 +119,14 @@ public final class Sequencer {
         } else {
             ReleaseTurn m = (ReleaseTurn) message;
             endTurn(m.turn(), m.writer());
+        }
+    }
+
+    private void reply(NodeId to, long tag, long grant) {
+        if (lease.isValid()) {
+            outbox.send(to, new Answer(tag, mark, grant));
+        } else {
+            awaitingLease.add(() -> reply(to, tag, grant));
         }
     }
 
@@ -187,17 +216,17 @@ public final class Sequencer {
             turns.endAllOf(fence.writer());
             afterTurnEnded();
         }
-        whenMarkReachesTail(() -> outbox.send(from, new Answer(fence.tag(), mark, 0)));
+        whenMarkReachesTail(() -> reply(from, fence.tag(), 0));
     }
 
     private void onClaimTurn(NodeId from, ClaimTurn claim) {
         // The snapshot has to include the writes that were granted before the turn began.
         Consumer<Turns.Turn> onActive = turn -> whenMarkReachesTail(() -> {
-            outbox.send(from, new Answer(claim.tag(), mark, turn.id));
+            reply(from, claim.tag(), turn.id);
             loop.schedule(Math.min(claim.holdNanos(), MAX_TURN_NANOS), () -> endTurn(turn.id, turn.writer));
         });
         if (!writers.contains(claim.writer()) || !turns.join(claim.writer(), claim.keys(), onActive)) {
-            outbox.send(from, new Answer(claim.tag(), mark, 0));
+            reply(from, claim.tag(), 0);
         }
     }
 

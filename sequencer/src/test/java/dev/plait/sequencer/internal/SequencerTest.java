@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plait.protocol.internal.entry.KeyHash;
 import dev.plait.protocol.internal.layout.Layout;
+import dev.plait.protocol.internal.layout.Member;
 import dev.plait.protocol.internal.layout.NodeId;
 import dev.plait.protocol.internal.message.NodeMessage;
 import dev.plait.protocol.internal.message.NodeMessage.Answer;
@@ -17,6 +18,7 @@ import dev.plait.protocol.internal.message.NodeMessage.OpenWriter;
 import dev.plait.protocol.internal.message.NodeMessage.Sequence;
 import dev.plait.protocol.internal.message.NodeMessage.Verdict;
 import dev.plait.protocol.internal.message.NodeMessage.Verdicts;
+import dev.plait.protocol.internal.seam.Endpoint;
 import dev.plait.protocol.internal.seam.SimulatedLoop;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -36,7 +38,11 @@ class SequencerTest {
     private final SimulatedLoop loop = new SimulatedLoop();
     private final List<NodeMessage> said = new ArrayList<>();
     private final Sequencer sequencer = new Sequencer(
-            loop, (to, message) -> said.add(message), Layout.founding(NODE).next(10), 0, 1000);
+            loop,
+            (to, message) -> said.add(message),
+            Layout.alone(new Member(NODE, new Endpoint("node", 1), true, true, Member.Standing.STAYING))
+                    .next(10, 0),
+            1000);
 
     @BeforeEach
     void openTwoWriters() {

@@ -66,7 +66,7 @@ public final class RunningNode implements AutoCloseable {
         StoreThreads threads =
                 new StoreThreads(diskThread("plait-journal"), diskThread("plait-reader"), diskThread("plait-upkeep"));
         StoreOptions options = StoreOptions.builder().sync(sync).build();
-        Node made = new Node(directory, options, Sequencer.DEFAULT_CONFLICT_KEYS, loop, threads, new Events());
+        Node made = new Node(directory, options, Sequencer.DEFAULT_CONFLICT_KEYS, loop, threads, null, new Events());
         node = made;
         Consumer<Throwable> onCrash = crash -> made.fail(new StoreException(
                 "The node stopped after an internal error (" + crash + "). No acknowledged write is lost; restart it.",

@@ -15,15 +15,15 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The index of a segment that has no index file yet. One thread adds to it, in order of address, while others read; the
- * lock is held only for copying, never for sorting or visiting.
+ * The index of a segment that has no index file yet. One thread adds to it while others read; the lock is held only for
+ * copying, never for sorting or visiting. Entries come in order of address, except for those copied from other nodes.
  */
 public final class MemoryIndex implements SegmentIndex {
     private static final int[] NONE = {};
 
     /** One stream's share of the segment. */
     private static final class Share {
-        /** Positions in the arrays below. */
+        /** Positions in the arrays below, by address. */
         int[] entries = NONE;
 
         int count;
@@ -32,15 +32,17 @@ public final class MemoryIndex implements SegmentIndex {
     }
 
     private final Map<String, Share> streams = new LinkedHashMap<>();
+    private final Share all = new Share();
     private volatile List<String> sortedNames = List.of();
     private long[] addresses = new long[64];
     private int[] offsets = new int[64];
     private int[] lengths = new int[64];
     private int count;
 
+    /** Of two copies of an entry, the later in the segment counts: it was written to replace a damaged one. */
     public synchronized void addEntry(long address, int offset, int length) {
-        if (address <= lastAddress()) {
-            throw new MalformedException("address " + address + " after " + lastAddress());
+        if (address < 1) {
+            throw new MalformedException("address " + address);
         }
         if (count == addresses.length) {
             addresses = Arrays.copyOf(addresses, count + count / 2);
@@ -50,23 +52,38 @@ public final class MemoryIndex implements SegmentIndex {
         addresses[count] = address;
         offsets[count] = offset;
         lengths[count++] = length;
+        addNewest(all);
     }
 
     /** Records what a part of the entry that was added last does to the stream of this name. */
     public synchronized void addPart(String name, Part part) {
         Share stream = streams.computeIfAbsent(name, unused -> new Share());
+        long address = addresses[count - 1];
         if (part.kind() == Part.Kind.TRIM) {
-            stream.trimmedThrough = Math.max(stream.trimmedThrough, StreamState.trimOf(part, lastAddress()));
-        } else if (stream.count == 0 || stream.entries[stream.count - 1] != count - 1) {
-            if (stream.count == stream.entries.length) {
-                stream.entries = Arrays.copyOf(stream.entries, stream.count + stream.count / 2 + 2);
-            }
-            stream.entries[stream.count++] = count - 1;
-            stream.tail = Math.max(stream.tail, lastAddress());
+            stream.trimmedThrough = Math.max(stream.trimmedThrough, StreamState.trimOf(part, address));
+        } else {
+            addNewest(stream);
+            stream.tail = Math.max(stream.tail, address);
         }
     }
 
-    /** Records bounds that were carried here from a recycled segment. */
+    private void addNewest(Share share) {
+        int entry = count - 1;
+        int at = countThrough(share, addresses[entry]);
+        if (at > 0 && addresses[share.entries[at - 1]] == addresses[entry]) {
+            if (offsets[entry] > offsets[share.entries[at - 1]]) {
+                share.entries[at - 1] = entry;
+            }
+            return;
+        }
+        if (share.count == share.entries.length) {
+            share.entries = Arrays.copyOf(share.entries, share.count + share.count / 2 + 2);
+        }
+        System.arraycopy(share.entries, at, share.entries, at + 1, share.count++ - at);
+        share.entries[at] = entry;
+    }
+
+    /** Records bounds that were carried here from a recycled segment, or from another node. */
     public synchronized void addBounds(String name, StreamBounds bounds) {
         Share stream = streams.computeIfAbsent(name, unused -> new Share());
         stream.trimmedThrough = Math.max(stream.trimmedThrough, bounds.trimmedThrough());
@@ -75,46 +92,49 @@ public final class MemoryIndex implements SegmentIndex {
 
     /** The lowest address, or 0. */
     public synchronized long firstAddress() {
-        return addresses[0];
+        return count == 0 ? 0 : addresses[all.entries[0]];
     }
 
     /** The highest address, or 0. */
     public synchronized long lastAddress() {
-        return count == 0 ? 0 : addresses[count - 1];
+        return lastOf(all);
+    }
+
+    private long lastOf(Share share) {
+        return share.count == 0 ? 0 : addresses[share.entries[share.count - 1]];
     }
 
     @Override
     public synchronized List<Posting> find(
             @Nullable String name, long after, long through, boolean backward, int limit) {
-        int from = countThrough(after);
-        int to = countThrough(through);
-        Share stream = null;
-        if (name != null) {
-            stream = streams.get(name);
-            if (stream == null) {
-                return List.of();
-            }
-            from = countBelow(stream, from);
-            to = countBelow(stream, to);
+        Share stream = name == null ? all : streams.get(name);
+        if (stream == null) {
+            return List.of();
         }
+        int from = countThrough(stream, after);
+        int to = countThrough(stream, through);
         int found = Math.max(0, Math.min(limit, to - from));
         List<Posting> postings = new ArrayList<>(found);
         for (int i = 0; i < found; i++) {
             int nth = backward ? to - 1 - i : from + i;
-            int entry = stream == null ? nth : stream.entries[nth];
+            int entry = stream.entries[nth];
             postings.add(new Posting(addresses[entry], offsets[entry], lengths[entry]));
         }
         return postings;
     }
 
-    private int countThrough(long address) {
-        int at = Arrays.binarySearch(addresses, 0, count, address);
-        return at >= 0 ? at + 1 : -at - 1;
-    }
-
-    private static int countBelow(Share stream, int entry) {
-        int at = Arrays.binarySearch(stream.entries, 0, stream.count, entry);
-        return at >= 0 ? at : -at - 1;
+    private int countThrough(Share share, long address) {
+        int low = address >= lastOf(share) ? share.count : 0;
+        int high = share.count;
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (addresses[share.entries[middle]] > address) {
+                high = middle;
+            } else {
+                low = middle + 1;
+            }
+        }
+        return low;
     }
 
     @Override
@@ -143,7 +163,6 @@ public final class MemoryIndex implements SegmentIndex {
 
     synchronized StreamSummary summary(String name) {
         Share stream = requireNonNull(streams.get(name));
-        long lastEntry = stream.count == 0 ? 0 : addresses[stream.entries[stream.count - 1]];
-        return new StreamSummary(name, lastEntry, new StreamBounds(stream.trimmedThrough, stream.tail));
+        return new StreamSummary(name, lastOf(stream), new StreamBounds(stream.trimmedThrough, stream.tail));
     }
 }

@@ -1,7 +1,10 @@
 package dev.plait.logunit.internal.index;
 
+import dev.plait.server.internal.node.Node;
+
 import dev.plait.protocol.internal.entry.Part;
 import dev.plait.protocol.internal.entry.StreamBounds;
+import dev.plait.protocol.internal.entry.Trim;
 import lombok.AccessLevel;
 import lombok.Getter;
 import lombok.RequiredArgsConstructor;
@@ -42,6 +45,26 @@ public final class StreamState {
 
     public void addEntry(long address, long generation) {
         raise(0, address, bitOf(generation));
+    }
+
+    /** Drops its recent entries from the cache, whose chain would pass over one that was copied in among them. */
+    public void uncache() {
+        newest = null;
+    }
+
+    /** What another node has to know of its trimmed entries. */
+    public Trim asTrim() {
+        return new Trim(name, new StreamBounds(trimmedThrough, tail <= trimmedThrough ? tail : 0));
+    }
+
+    /** Returns whether that was news. */
+    public boolean learn(StreamBounds bounds) {
+        boolean news = bounds.trimmedThrough() > trimmedThrough || bounds.tail() > tail;
+        if (bounds.tail() > tail) {
+            uncache();
+        }
+        raise(bounds.trimmedThrough(), bounds.tail(), 0);
+        return news;
     }
 
     public void trim(long through) {

@@ -4,6 +4,8 @@ import dev.plait.protocol.internal.bytes.ByteWriter;
 import dev.plait.protocol.internal.entry.Entry;
 import dev.plait.protocol.internal.entry.EntryCodec;
 import dev.plait.protocol.internal.entry.StreamBounds;
+import dev.plait.protocol.internal.entry.Trim;
+import java.util.List;
 
 /** Collects the records of one frame. The writer's thread stamps it, so the loop computes no checksums. */
 public final class FrameBuilder {
@@ -16,9 +18,16 @@ public final class FrameBuilder {
         out.i64(0).i64(0).i64(0).i64(0);
     }
 
-    /** An upper bound on the size of an entry's record. */
-    public static long recordBytes(Entry entry) {
-        return Frames.RECORD_HEADER_BYTES + EntryCodec.maxBytes(entry.parts());
+    /** An upper bound on the size of these records. */
+    public static long recordBytes(List<Entry> entries, List<Trim> trims) {
+        long bytes = 0;
+        for (Entry entry : entries) {
+            bytes += Frames.RECORD_HEADER_BYTES + EntryCodec.maxBytes(entry.parts());
+        }
+        for (Trim trim : trims) {
+            bytes += recordBytes(trim.stream());
+        }
+        return bytes;
     }
 
     /** An upper bound on the size of the record of a stream's bounds. */

@@ -3,6 +3,7 @@ package dev.plait.logunit.internal.journal;
 import dev.plait.logunit.internal.disk.Disk;
 import dev.plait.logunit.internal.store.Chores;
 import dev.plait.logunit.internal.store.DurableCell;
+import dev.plait.logunit.internal.store.Holdings;
 import dev.plait.protocol.internal.seam.Loop;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -73,6 +74,11 @@ public final class Journal {
     @Getter
     private long lastCommitMillis;
 
+    /** They are durable with the next checkpoint. */
+    @Getter
+    @Setter
+    private Holdings holdings;
+
     private long frames;
     private boolean awaitingIdle;
 
@@ -84,6 +90,7 @@ public final class Journal {
         active = recovered.active();
         mark = recovered.mark();
         sealedEpoch = recovered.sealedEpoch();
+        holdings = recovered.holdings();
         lastCommitMillis = recovered.lastCommitMillis();
         // What recovery kept will now be served, so from here on a flaw in it is damage and not a torn tail.
         setup.manifestCell.write(recovered.encode());
@@ -165,7 +172,7 @@ public final class Journal {
     }
 
     private byte[] manifest() {
-        return new Manifest(mark, sealedEpoch, lastCommitMillis, segments).encode();
+        return new Manifest(mark, sealedEpoch, lastCommitMillis, holdings, segments).encode();
     }
 
     public void seal(long epoch, Runnable onSynced) {

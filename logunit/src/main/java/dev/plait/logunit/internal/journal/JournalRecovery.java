@@ -6,13 +6,16 @@ import dev.plait.logunit.internal.disk.DiskFile;
 import dev.plait.logunit.internal.disk.DiskFullException;
 import dev.plait.logunit.internal.disk.NumberedName;
 import dev.plait.logunit.internal.store.DurableCell;
+import dev.plait.logunit.internal.store.Holdings;
 import dev.plait.logunit.internal.store.StoreException;
 import dev.plait.protocol.internal.bytes.MalformedException;
+import dev.plait.protocol.internal.message.NodeMessage.Trust;
 import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import lombok.extern.slf4j.Slf4j;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds where the journal ends, and makes that end durable. It blocks.
@@ -26,6 +29,10 @@ import lombok.extern.slf4j.Slf4j;
  * good frames that nothing says were synced               keep, write again and sync
  * a segment file that the manifest does not name          a spare, whatever it holds
  * </pre>
+ *
+ * A replicated journal does not refuse. It sets the rest of the segment aside, and records that it is damaged, which
+ * makes the node check all that it has against the others. It records a torn tail too. Either record is durable before
+ * anything is cut.
  */
 @Slf4j
 public final class JournalRecovery {
@@ -33,20 +40,36 @@ public final class JournalRecovery {
     private static final int TORN_FILES_KEPT = 8;
     private static final int COPY_BYTES = 1 << 20;
 
-    private JournalRecovery() {}
+    /** Hears that a segment is about to lose synced frames. */
+    public interface DamageHandler {
+        void beforeLoss(Segment segment) throws IOException;
+    }
 
-    /** Reads the manifest and checks that its segments exist. In a new directory it makes the first segment. */
-    public static Manifest manifest(Disk disk, DurableCell cell, long salt, SegmentSizes sizes) throws IOException {
+    private final Disk disk;
+    private final DurableCell cell;
+    private final @Nullable DamageHandler replicated;
+    private Manifest manifest;
+
+    /**
+     * Reads the manifest and checks that its segments exist. In a new directory it makes the first segment.
+     *
+     * @param replicated null if the journal is the only copy
+     */
+    public JournalRecovery(
+            Disk disk, DurableCell cell, long salt, SegmentSizes sizes, @Nullable DamageHandler replicated)
+            throws IOException {
+        this.disk = disk;
+        this.cell = cell;
+        this.replicated = replicated;
         AtomicFiles.deleteDrafts(disk, Segment.FILES.prefix());
         AtomicFiles.deleteDrafts(disk, TORN_FILES.prefix());
         byte[] stored = cell.read();
         if (stored == null) {
             Segment first = new Segment(salt, 1, 1);
             SpareSegments.createFile(disk, first.file, sizes.first(), 2 * sizes.leastReserve(), () -> false);
-            stored = new Manifest(0, 0, 0, List.of(first)).encode();
+            stored = new Manifest(0, 0, 0, Holdings.INITIAL, List.of(first)).encode();
             cell.write(stored);
         }
-        Manifest manifest;
         try {
             manifest = Manifest.decode(stored, salt);
         } catch (MalformedException e) {
@@ -55,26 +78,67 @@ public final class JournalRecovery {
         Set<Long> present = new LinkedHashSet<>(Segment.FILES.list(disk));
         for (Segment segment : manifest.segments()) {
             if (!present.contains(segment.file)) {
-                throw StoreException.damaged(disk.location(), segment.fileName() + " is missing");
+                if (replicated == null) {
+                    throw StoreException.damaged(disk.location(), segment.fileName() + " is missing");
+                }
+                log.error(
+                        "{} in {} is missing. Its entries will be copied from other nodes.",
+                        segment.fileName(),
+                        disk.location());
+                ownUp(segment, 0);
+                SpareSegments.createFile(disk, segment.file, sizes.leastReserve(), sizes.leastReserve(), () -> false);
             }
             try (DiskFile file = disk.open(segment.fileName())) {
                 segment.capacity = (int) Math.min(file.size(), SegmentSizes.MAX_BYTES);
             }
         }
+    }
+
+    public Manifest manifest() {
         return manifest;
     }
 
+    /** Visits a segment that was wholly synced. Damage that cannot be repaired is a {@link MalformedException}. */
+    public void recoverFinished(Segment segment, SegmentScanner.Visitor visitor) throws IOException {
+        try (DiskFile file = disk.open(segment.fileName())) {
+            int end = new SegmentScanner(file, segment).scan(segment.end, visitor);
+            if (end < segment.end) {
+                int oldEnd = (int) Math.min(segment.end, file.size());
+                ownUp(segment, end);
+                setAside(file, segment, end, oldEnd, true);
+            }
+        }
+    }
+
+    private void ownUp(Segment segment, int intactBytes) throws IOException {
+        if (replicated == null) {
+            throw SegmentScanner.badFrame(intactBytes);
+        }
+        replicated.beforeLoss(segment);
+        segment.end = intactBytes;
+        distrust(Trust.DAMAGED);
+    }
+
+    private void distrust(Trust atMost) {
+        manifest = manifest.trusted(atMost);
+        cell.write(manifest.encode());
+    }
+
     /** Visits the segment that was being written and sets its end. Damage is a {@link MalformedException}. */
-    public static void recoverActive(Disk disk, Segment segment, SegmentScanner.Visitor visitor) throws IOException {
+    public void recoverActive(SegmentScanner.Visitor visitor) throws IOException {
+        Segment segment = manifest.active();
         try (DiskFile file = disk.open(segment.fileName())) {
             SegmentScanner scanner = new SegmentScanner(file, segment);
             int end = scanner.scan(Integer.MAX_VALUE, visitor);
             SegmentScanner.Debris debris = scanner.searchFrom(end);
-            if (end < Math.max(segment.end, debris.syncedBytes())) {
-                throw SegmentScanner.badFrame(end);
+            boolean damaged = end < Math.max(segment.end, debris.syncedBytes());
+            if (damaged) {
+                ownUp(segment, end);
+            } else if (debris.end() > end && replicated != null) {
+                distrust(Trust.TORN);
             }
             if (debris.end() > end) {
-                setAside(disk, file, segment, end, debris.end());
+                setAside(file, segment, end, debris.end(), damaged);
                 // Left in place, one of these could follow a new frame that happens to end where it begins.
                 file.write(end, new byte[Math.min(Frames.HEADER_BYTES, debris.end() - end)]);
                 for (int offset : debris.headers()) {
@@ -89,7 +153,7 @@ public final class JournalRecovery {
         }
     }
 
-    private static void setAside(Disk disk, DiskFile file, Segment segment, int from, int to) throws IOException {
+    private void setAside(DiskFile file, Segment segment, int from, int to, boolean damaged) throws IOException {
         List<Long> earlier = TORN_FILES.list(disk);
         for (int i = 0; i <= earlier.size() - TORN_FILES_KEPT; i++) {
             disk.delete(TORN_FILES.of(earlier.get(i)));
@@ -101,13 +165,17 @@ public final class JournalRecovery {
         } catch (DiskFullException e) {
             fate = "The disk is too full to keep a copy";
         }
-        log.warn(
-                "Cutting a torn tail from {} in {}: bytes {} to {} are an unfinished write. {}.",
-                segment.fileName(),
-                disk.location(),
-                from,
-                to,
-                fate);
+        String where = segment.fileName() + " in " + disk.location();
+        if (damaged) {
+            log.error(
+                    "{} is damaged: bytes {} to {} will be copied from other nodes. {}. Check the disk.",
+                    where,
+                    from,
+                    to,
+                    fate);
+        } else {
+            log.warn("Cutting a torn tail from {}: bytes {} to {} are an unfinished write. {}.", where, from, to, fate);
+        }
     }
 
     private static void copy(DiskFile source, int from, int to, DiskFile target, int targetFrom) throws IOException {

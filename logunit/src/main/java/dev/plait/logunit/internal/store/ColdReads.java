@@ -10,6 +10,7 @@ import dev.plait.protocol.internal.entry.Part;
 import dev.plait.protocol.internal.entry.StreamEntry;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
+import dev.plait.protocol.internal.layout.Shards;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -29,6 +30,10 @@ final class ColdReads {
     private static final int MAX_GAP_BYTES = 8 << 10;
 
     private static final int MAX_SPAN_BYTES = 256 << 10;
+
+    private static final int SCAN_ENTRIES = 4096;
+    /** A scan ends once it has found this much, or has read eight times as much. */
+    private static final int SCAN_BYTES = 512 << 10;
 
     private record Place(IndexedSegment home, Posting posting) {
         long address() {
@@ -82,6 +87,33 @@ final class ColdReads {
         return page.build(page.size() < places.size());
     }
 
+    Scan scan(List<IndexedSegment> segments, long shards, long after, long through) throws IOException {
+        List<Place> places = locate(segments, null, after, through, false, SCAN_ENTRIES);
+        List<Entry> entries = new ArrayList<>();
+        List<Long> damaged = new ArrayList<>();
+        Span span = null;
+        int done = 0;
+        for (long bytes = 0; done < places.size() && bytes < SCAN_BYTES; done++) {
+            Place place = places.get(done);
+            try {
+                if (span == null || !span.covers(place)) {
+                    span = fetch(places, done);
+                }
+                Entry entry = decode(span, place);
+                boolean wanted = (Shards.of(entry) & shards) != 0;
+                bytes += place.posting.length() / (wanted ? 1 : 8);
+                if (wanted) {
+                    entries.add(entry);
+                }
+            } catch (StoreException e) {
+                damaged.add(place.address());
+            }
+        }
+        boolean whole = done == places.size() && done < SCAN_ENTRIES;
+        return new Scan(entries, whole ? through : places.get(done - 1).address(), damaged);
+    }
+
+    /** Of two copies of an entry the newer is found, since it was written to replace the other. */
     private List<Place> locate(
             List<IndexedSegment> segments,
             @Nullable StreamState stream,
@@ -112,8 +144,15 @@ final class ColdReads {
                     files.query(candidate.segment, index -> index.find(name, after, through, backward, limit))) {
                 places.add(new Place(candidate.segment, posting));
             }
-            places.sort(Comparator.comparingLong(place -> sign * place.address()));
-            places.subList(Math.min(limit, places.size()), places.size()).clear();
+            places.sort(Comparator.<Place>comparingLong(place -> sign * place.address())
+                    .thenComparingLong(place -> -place.home.segment.generation()));
+            int kept = 0;
+            for (int i = 0; i < places.size() && kept < limit; i++) {
+                if (kept == 0 || places.get(kept - 1).address() != places.get(i).address()) {
+                    places.set(kept++, places.get(i));
+                }
+            }
+            places.subList(kept, places.size()).clear();
         }
         return places;
     }
@@ -169,6 +208,7 @@ final class ColdReads {
         return StoreException.damaged(
                 location,
                 "the entry at address " + place.address() + " (" + place.home.segment.fileName() + ", byte "
-                        + place.start() + ") has " + flaw);
+                        + place.start() + ") has " + flaw,
+                place.address());
     }
 }

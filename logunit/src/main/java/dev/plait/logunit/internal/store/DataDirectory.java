@@ -108,15 +108,12 @@ public final class DataDirectory {
         disk.sync();
     }
 
-    public UUID clusterId() {
-        return identity.clusterId();
-    }
-
     /** Tells this directory from any that was later made in its place. */
     public UUID incarnation() {
         return identity.incarnation();
     }
 
+    /** Holds the newest layout that the node knows, and with it the id of its cluster. */
     public DurableCell layoutCell() {
         return layout;
     }

@@ -1,9 +1,11 @@
 package dev.plait.logunit.internal.store;
 
+import dev.plait.logunit.internal.index.TrimFeed;
 import dev.plait.protocol.internal.entry.Entry;
 import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
+import dev.plait.protocol.internal.entry.Trim;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An entry is <em>held</em> from {@link #append} until the mark passes it, and is then <em>committed</em>. Reads see
  * committed entries only. Entries may arrive out of order and with gaps, since a unit is not a destination of every
- * address; none arrives at or below the mark.
+ * address; only {@link #backfill} adds any at or below the mark.
  */
 public interface EntryStore {
     /** What the store reports of its own accord. */
@@ -44,6 +46,22 @@ public interface EntryStore {
 
     /** The highest mark known here. After a restart it may be lower than before, with the difference held again. */
     long mark();
+
+    Holdings holdings();
+
+    /** Replaces the holdings and raises the mark, in one durable step. */
+    void vouch(Holdings holdings, long mark, Runnable onSynced);
+
+    /**
+     * Journals committed entries and trims from another node, for which there was room. They are readable when the
+     * callback runs. An entry that is here already is replaced.
+     */
+    void backfill(List<Entry> entries, List<Trim> trims, Runnable onSynced);
+
+    /** Reads the first of the committed entries in a range that belong to any of the shards, trimmed or not. */
+    void scan(long shards, long after, long through, Reader<Scan> reader);
+
+    TrimFeed.Page trimsAfter(long cursor);
 
     /** The highest commit time of any entry that was ever appended here, or 0. */
     long lastCommitMillis();

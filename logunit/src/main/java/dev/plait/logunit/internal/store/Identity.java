@@ -16,26 +16,21 @@ import org.jspecify.annotations.Nullable;
  *
  * @param salt goes into every checksum of the journal; no client learns it, so no payload can pass for a frame
  */
-record Identity(UUID clusterId, UUID incarnation, long salt) {
+record Identity(UUID incarnation, long salt) {
     static final int FORMAT = 1;
     static final int MAX_BYTES = 1024;
 
     private static final String MAGIC = "Plait data directory\nformat ";
     private static final Pattern START = Pattern.compile(MAGIC + "(\\d{1,9})\n");
     private static final String ID = "(\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12})";
-    private static final Pattern FIELDS =
-            Pattern.compile("cluster " + ID + "\nincarnation " + ID + "\nsalt (\\p{XDigit}{16})\n");
+    private static final Pattern FIELDS = Pattern.compile("incarnation " + ID + "\nsalt (\\p{XDigit}{16})\n");
 
     static Identity random(RandomGenerator random) {
-        return new Identity(randomId(random), randomId(random), random.nextLong());
-    }
-
-    private static UUID randomId(RandomGenerator random) {
-        return new UUID(random.nextLong(), random.nextLong());
+        return new Identity(new UUID(random.nextLong(), random.nextLong()), random.nextLong());
     }
 
     byte[] encode() {
-        String text = MAGIC + FORMAT + "\ncluster " + clusterId + "\nincarnation " + incarnation + "\nsalt "
+        String text = MAGIC + FORMAT + "\nincarnation " + incarnation + "\nsalt "
                 + HexFormat.of().toHexDigits(salt) + "\n";
         CRC32C crc = new CRC32C();
         crc.update(text.getBytes(UTF_8));
@@ -55,10 +50,8 @@ record Identity(UUID clusterId, UUID incarnation, long salt) {
         if (!fields.find()) {
             return null;
         }
-        Identity identity = new Identity(
-                UUID.fromString(fields.group(1)),
-                UUID.fromString(fields.group(2)),
-                HexFormat.fromHexDigitsToLong(fields.group(3)));
+        Identity identity =
+                new Identity(UUID.fromString(fields.group(1)), HexFormat.fromHexDigitsToLong(fields.group(2)));
         return text.startsWith(text(identity.encode())) ? identity : null;
     }
 

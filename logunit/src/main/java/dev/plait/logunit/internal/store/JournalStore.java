@@ -7,6 +7,7 @@ import dev.plait.logunit.internal.index.MemoryIndex;
 import dev.plait.logunit.internal.index.RecentEntries;
 import dev.plait.logunit.internal.index.StreamState;
 import dev.plait.logunit.internal.index.StreamTable;
+import dev.plait.logunit.internal.index.TrimFeed;
 import dev.plait.logunit.internal.journal.FrameBuilder;
 import dev.plait.logunit.internal.journal.Journal;
 import dev.plait.logunit.internal.journal.Manifest;
@@ -19,10 +20,12 @@ import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.StreamEntry;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
+import dev.plait.protocol.internal.entry.Trim;
 import dev.plait.protocol.internal.seam.Loop;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import lombok.RequiredArgsConstructor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +44,7 @@ public final class JournalStore implements EntryStore {
     private final StoreThreads threads;
     private final Chores chores;
     private final StreamTable streams;
+    private final TrimFeed trimFeed;
     private final HeldEntries held;
     private final Catalog catalog;
     private final Journal journal;
@@ -73,11 +77,12 @@ public final class JournalStore implements EntryStore {
         Disk disk = directory.disk();
         location = disk.location();
         SegmentSizes sizes = new SegmentSizes(options.segmentBytes());
-        Recovery recovered = new Recovery(directory);
-        Manifest manifest = recovered.run(sizes);
+        Recovery recovered = Recovery.of(directory, sizes, options.replicated());
+        Manifest manifest = recovered.manifest;
         streams = recovered.streams;
         held = recovered.held;
         catalog = new Catalog(recovered.segments);
+        trimFeed = new TrimFeed(streams);
         for (Held next = held.pollThrough(manifest.mark()); next != null; next = held.pollThrough(manifest.mark())) {
             apply(next, null);
         }
@@ -93,9 +98,9 @@ public final class JournalStore implements EntryStore {
                 chores);
         journal = new Journal(setup, manifest, new JournalOwner());
         indexer = new Indexer(directory, recovered, journal, catalog, chores);
-        Runnable onRebuilt = () -> chores.post(indexer::poke);
+        SegmentFiles.Listener onBadIndex = new BadIndexes(disk);
         recent = new RecentEntries(options.cacheBytes());
-        readerFiles = new SegmentFiles(disk, onRebuilt);
+        readerFiles = new SegmentFiles(disk, onBadIndex);
         reads = new Reads(
                 location, loop, threads.reader(), catalog, streams, recent, new ColdReads(location, readerFiles));
         recycler = new Recycler(
@@ -106,7 +111,7 @@ public final class JournalStore implements EntryStore {
                 chores,
                 threads.reader(),
                 readerFiles,
-                onRebuilt,
+                onBadIndex,
                 this::onRecyclerIdle);
     }
 
@@ -125,6 +130,20 @@ public final class JournalStore implements EntryStore {
     @Override
     public long mark() {
         return journal.mark();
+    }
+
+    @Override
+    public Holdings holdings() {
+        return journal.holdings();
+    }
+
+    @Override
+    public void vouch(Holdings holdings, long mark, Runnable onSynced) {
+        if (!chores.stopped()) {
+            journal.holdings(holdings);
+            commit(mark);
+            journal.checkpoint(unlessFailed(onSynced));
+        }
     }
 
     @Override
@@ -181,29 +200,62 @@ public final class JournalStore implements EntryStore {
             return;
         }
         List<Entry> fresh = new ArrayList<>(entries.size());
-        long bytes = 0;
         for (Entry entry : entries) {
             if (isNew(entry)) {
                 fresh.add(entry);
-                bytes += FrameBuilder.recordBytes(entry);
             }
         }
-        if (fresh.isEmpty()) {
+        write(fresh, List.of(), onSynced).forEach(held::add);
+    }
+
+    /** Journals one frame, and returns the entries' places. */
+    private List<Held> write(List<Entry> entries, List<Trim> trims, Runnable onSynced) {
+        if (entries.isEmpty() && trims.isEmpty()) {
             journal.afterEarlier(unlessFailed(onSynced));
-            return;
+            return List.of();
         }
-        FrameBuilder frame = new FrameBuilder(bytes);
-        int[] starts = new int[fresh.size() + 1];
+        FrameBuilder frame = new FrameBuilder(FrameBuilder.recordBytes(entries, trims));
+        trims.forEach(trim -> frame.add(trim.stream(), trim.bounds()));
+        int[] starts = new int[entries.size() + 1];
         starts[0] = frame.size();
-        for (int i = 0; i < fresh.size(); i++) {
-            frame.add(fresh.get(i));
+        for (int i = 0; i < entries.size(); i++) {
+            frame.add(entries.get(i));
             starts[i + 1] = frame.size();
-            journal.noteCommitMillis(fresh.get(i).commitMillis());
+            journal.noteCommitMillis(entries.get(i).commitMillis());
         }
         int offset = journal.append(frame, unlessFailed(onSynced));
-        for (int i = 0; i < fresh.size(); i++) {
-            held.add(new Held(fresh.get(i), catalog.active(), offset + starts[i], starts[i + 1] - starts[i]));
+        List<Held> places = new ArrayList<>(entries.size());
+        for (int i = 0; i < entries.size(); i++) {
+            places.add(new Held(entries.get(i), catalog.active(), offset + starts[i], starts[i + 1] - starts[i]));
         }
+        return places;
+    }
+
+    @Override
+    public void backfill(List<Entry> entries, List<Trim> trims, Runnable onSynced) {
+        if (chores.stopped()) {
+            return;
+        }
+        List<Trim> news = new ArrayList<>();
+        for (Trim trim : trims) {
+            StreamState stream = streams.findOrAdd(trim.stream());
+            if (stream.learn(trim.bounds())) {
+                news.add(trim);
+                trimFeed.onChanged(stream);
+            }
+        }
+        List<Held> places = new ArrayList<>();
+        places.addAll(write(entries, news, () -> {
+            for (Held place : places) {
+                place.home().heldEntries--;
+                apply(place, null);
+            }
+            recycler.onTrim();
+            pokeUpkeep();
+            onSynced.run();
+        }));
+        catalog.active().heldEntries += places.size();
+        news.forEach(trim -> catalog.active().growingIndex().addBounds(trim.stream(), trim.bounds()));
     }
 
     /** A second copy of a held entry is not journaled again. Anything else that would replace an entry is a bug. */
@@ -268,24 +320,31 @@ public final class JournalStore implements EntryStore {
         IndexedSegment home = committed.home();
         MemoryIndex index = home.growingIndex();
         index.addEntry(entry.address(), committed.offset(), committed.length());
-        if (home.firstAddress == 0) {
+        if (home.firstAddress == 0 || entry.address() < home.firstAddress) {
             home.firstAddress = entry.address();
         }
-        home.lastAddress = entry.address();
+        home.lastAddress = Math.max(home.lastAddress, entry.address());
         boolean trims = false;
         for (Part part : entry.parts()) {
             StreamState stream = streams.findOrAdd(part.stream());
             index.addPart(stream.name(), part);
             if (part.kind() == Part.Kind.TRIM) {
                 stream.trim(StreamState.trimOf(part, entry.address()));
+                trimFeed.onChanged(stream);
                 trims = true;
                 continue;
             }
             if (cache != null && stream.tail() < entry.address()) {
                 cache.add(
                         stream, new StreamEntry(entry.address(), entry.origin(), entry.commitMillis(), part.payload()));
+            } else {
+                stream.uncache();
             }
+            boolean newTail = entry.address() > stream.tail();
             stream.addEntry(entry.address(), home.segment.generation());
+            if (newTail && entry.address() <= stream.trimmedThrough()) {
+                trimFeed.onChanged(stream);
+            }
         }
         return trims;
     }
@@ -309,6 +368,18 @@ public final class JournalStore implements EntryStore {
         if (serves(reader)) {
             reader.onResult(reads.bounds(stream));
         }
+    }
+
+    @Override
+    public void scan(long shards, long after, long through, Reader<Scan> reader) {
+        if (serves(reader)) {
+            reads.scan(shards, after, through, reader);
+        }
+    }
+
+    @Override
+    public TrimFeed.Page trimsAfter(long cursor) {
+        return trimFeed.after(cursor);
     }
 
     private boolean serves(Reader<?> reader) {
@@ -375,6 +446,29 @@ public final class JournalStore implements EntryStore {
     /** Never from within one of the listener's own calls. */
     private void announceRoom() {
         chores.post(() -> requireNonNull(listener).onRoomChanged());
+    }
+
+    @RequiredArgsConstructor
+    private final class BadIndexes implements SegmentFiles.Listener {
+        private final Disk disk;
+
+        @Override
+        public void onRebuilt() {
+            chores.post(indexer::poke);
+        }
+
+        /** Without its index the segment is read at the next start, which sets the damage aside. */
+        @Override
+        public void onRuined(IndexedSegment segment, StoreException damage) throws IOException {
+            if (options.replicated()) {
+                disk.delete(segment.indexName());
+                disk.sync();
+                chores.post(() -> chores.fail(new StoreException(
+                        "Both " + segment.segment.fileName() + " and its index in " + location
+                                + " are damaged. Check the disk and start the node again; it then copies what it lost from the others.",
+                        damage)));
+            }
+        }
     }
 
     private final class JournalOwner implements Journal.Owner {

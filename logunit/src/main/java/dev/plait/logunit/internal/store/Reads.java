@@ -74,6 +74,11 @@ final class Reads {
                 reader);
     }
 
+    void scan(long shards, long after, long through, Reader<Scan> reader) {
+        List<IndexedSegment> segments = catalog.all();
+        offLoop(() -> cold.scan(segments, shards, after, through), reader::onResult, reader);
+    }
+
     /** An entry of trims alone is shown while its segment lasts, so that a writer who lost the reply can find it. */
     private boolean isNeeded(Entry entry) {
         boolean hasData = false;

@@ -10,7 +10,6 @@ import dev.plait.logunit.internal.index.StreamTable;
 import dev.plait.logunit.internal.journal.JournalRecovery;
 import dev.plait.logunit.internal.journal.Manifest;
 import dev.plait.logunit.internal.journal.Segment;
-import dev.plait.logunit.internal.journal.SegmentScanner;
 import dev.plait.logunit.internal.journal.SegmentSizes;
 import dev.plait.protocol.internal.bytes.MalformedException;
 import java.io.IOException;
@@ -42,14 +41,34 @@ final class Recovery {
     private final DataDirectory directory;
     private final Disk disk;
 
-    Recovery(DataDirectory directory) {
-        this.directory = directory;
-        this.disk = directory.disk();
+    private final JournalRecovery journal;
+    private boolean lostFrames;
+
+    /** The journal's state. Held entries at or below its mark are left for the caller to commit. */
+    final Manifest manifest;
+
+    static Recovery of(DataDirectory directory, SegmentSizes sizes, boolean replicated) throws IOException {
+        Recovery recovery = new Recovery(directory, sizes, replicated);
+        // The snapshot may have told it of trims that the journal no longer has, and that it has to be told again.
+        return recovery.lostFrames ? of(directory, sizes, replicated) : recovery;
     }
 
-    /** Returns the journal's state. Held entries at or below its mark are left for the caller to commit. */
-    Manifest run(SegmentSizes sizes) throws IOException {
-        Manifest manifest = JournalRecovery.manifest(disk, directory.manifestCell(), directory.salt(), sizes);
+    private Recovery(DataDirectory directory, SegmentSizes sizes, boolean replicated) throws IOException {
+        this.directory = directory;
+        this.disk = directory.disk();
+        this.journal = new JournalRecovery(
+                disk, directory.manifestCell(), directory.salt(), sizes, replicated ? this::beforeLoss : null);
+        this.manifest = run(journal.manifest());
+    }
+
+    private void beforeLoss(Segment segment) throws IOException {
+        lostFrames = true;
+        disk.delete(Indexer.SNAPSHOT);
+        disk.delete(IndexedSegment.INDEX_FILES.of(segment.generation()));
+        disk.sync();
+    }
+
+    private Manifest run(Manifest manifest) throws IOException {
         Set<Long> indexed = sweepIndexFiles(manifest);
         readSnapshot();
         for (Segment segment :
@@ -68,6 +87,7 @@ final class Recovery {
                 tail.mark,
                 manifest.sealedEpoch(),
                 Math.max(manifest.lastCommitMillis(), tail.lastCommitMillis),
+                journal.manifest().holdings(),
                 manifest.segments());
     }
 
@@ -120,11 +140,9 @@ final class Recovery {
         Replay replay = new Replay(indexed);
         try {
             if (segment == manifest.active()) {
-                JournalRecovery.recoverActive(disk, segment, replay);
+                journal.recoverActive(replay);
             } else {
-                try (DiskFile file = disk.open(segment.fileName())) {
-                    SegmentScanner.scanFinished(file, segment, replay);
-                }
+                journal.recoverFinished(segment, replay);
             }
             replay.onMark(manifest.mark());
         } catch (MalformedException e) {

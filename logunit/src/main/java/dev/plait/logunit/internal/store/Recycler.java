@@ -40,7 +40,7 @@ final class Recycler {
     private final Chores chores;
     private final Executor reader;
     private final SegmentFiles readerFiles;
-    private final Runnable onIndexRebuilt;
+    private final SegmentFiles.Listener onBadIndex;
     private final Runnable onIdle;
 
     private boolean busy;
@@ -98,7 +98,7 @@ final class Recycler {
         String from = segment.keeper == null ? "" : segment.keeper.stream().name();
         chores.run(
                 () -> {
-                    try (SegmentFiles files = new SegmentFiles(disk, onIndexRebuilt)) {
+                    try (SegmentFiles files = new SegmentFiles(disk, onBadIndex)) {
                         return files.query(segment, index -> judge(index, from));
                     } catch (StoreException e) {
                         throw new IOException(e.getMessage(), e);

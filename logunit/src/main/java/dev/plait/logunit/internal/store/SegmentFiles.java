@@ -27,8 +27,16 @@ final class SegmentFiles implements AutoCloseable {
         T ask(SegmentIndex index) throws IOException;
     }
 
+    /** Hears what became of a damaged index, on the thread that met it. */
+    interface Listener {
+        void onRebuilt();
+
+        /** The segment is damaged too. */
+        void onRuined(IndexedSegment segment, StoreException damage) throws IOException;
+    }
+
     private final Disk disk;
-    private final Runnable onRebuilt;
+    private final Listener listener;
     private final Map<String, DiskFile> open = new LinkedHashMap<>(16, 0.75f, true);
 
     /** Throws {@link StoreException} if the segment itself is damaged too. */
@@ -53,10 +61,13 @@ final class SegmentFiles implements AutoCloseable {
             // The segment had an index file, so all its entries are committed.
             replay.onMark(Long.MAX_VALUE);
         } catch (MalformedException e) {
-            throw StoreException.damaged(disk.location(), segment.segment.fileName() + " has " + e.getMessage());
+            StoreException damage =
+                    StoreException.damaged(disk.location(), segment.segment.fileName() + " has " + e.getMessage());
+            listener.onRuined(segment, damage);
+            throw damage;
         }
         segment.adopt(replay.index);
-        onRebuilt.run();
+        listener.onRebuilt();
         return replay.index;
     }
 

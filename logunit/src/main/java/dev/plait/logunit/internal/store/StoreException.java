@@ -7,12 +7,26 @@ import java.util.Objects;
 
 /** A fault of the data directory or its disk. The message is for the operator: it names cause and remedy. */
 public final class StoreException extends RuntimeException {
+    private final long damagedAddress;
+
     public StoreException(String message) {
         super(message);
+        damagedAddress = 0;
     }
 
     public StoreException(String message, Throwable cause) {
         super(message, cause);
+        damagedAddress = 0;
+    }
+
+    private StoreException(String message, long damagedAddress) {
+        super(message);
+        this.damagedAddress = damagedAddress;
+    }
+
+    /** The one entry that is damaged, or 0 if the fault is another. */
+    public long damagedAddress() {
+        return damagedAddress;
     }
 
     /** Explains an I/O error that was met while trying to {@code verb} the data directory. */
@@ -40,7 +54,13 @@ public final class StoreException extends RuntimeException {
 
     /** Reports synced data that is no longer what was written. */
     public static StoreException damaged(String location, String what) {
-        return new StoreException("The data directory " + location + " is damaged: " + what
-                + ". Nothing was cut away. Check the disk and restore the directory from a backup.");
+        return damaged(location, what, 0);
+    }
+
+    static StoreException damaged(String location, String what, long address) {
+        return new StoreException(
+                "The data directory " + location + " is damaged: " + what
+                        + ". Nothing was cut away. Check the disk and restore the directory from a backup.",
+                address);
     }
 }

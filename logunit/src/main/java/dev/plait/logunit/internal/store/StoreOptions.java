@@ -16,6 +16,9 @@ public final class StoreOptions {
     @Builder.Default
     private final boolean sync = true;
 
+    /** Whether other nodes have copies. Damage is then set aside and owned up to, where it would otherwise stop a start. */
+    private final boolean replicated;
+
     /** The size to which segments grow, from 1 KiB to 512 MiB. A larger entry gets a segment that fits it. */
     @Builder.Default
     private final long segmentBytes = 16 << 20;

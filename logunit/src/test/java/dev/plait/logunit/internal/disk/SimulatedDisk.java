@@ -71,6 +71,18 @@ public final class SimulatedDisk implements Disk {
         failNextSync = true;
     }
 
+    /** Whether a crash or a failed sync is waiting to happen. */
+    public boolean isArmed() {
+        return failNextSync || changesLeft < Integer.MAX_VALUE;
+    }
+
+    /** Calls off the faults that have not happened yet, and makes room. */
+    public void disarm() {
+        failNextSync = false;
+        full = false;
+        changesLeft = stopped() ? changesLeft : Long.MAX_VALUE;
+    }
+
     /** While it is full no file is created or grows, whatever is deleted. */
     public void setFull(boolean full) {
         this.full = full;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import dev.plait.logunit.internal.disk.DiskFile;
 import dev.plait.logunit.internal.disk.MemoryDisk;
+import dev.plait.logunit.internal.store.DataDirectory;
 import dev.plait.protocol.internal.bytes.ByteWriter;
 import dev.plait.protocol.internal.bytes.MalformedException;
 import dev.plait.protocol.internal.entry.Entry;
@@ -15,6 +16,7 @@ import dev.plait.protocol.internal.entry.StreamBounds;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 
 /** The journal's parsers either succeed or throw {@link MalformedException}, and never show what was not written. */
 class JournalFuzzTest {
@@ -62,7 +64,10 @@ class JournalFuzzTest {
     @FuzzTest(maxDuration = "20s")
     void overwrittenSegment(byte[] input) throws IOException {
         MemoryDisk disk = new MemoryDisk(Long.MAX_VALUE);
-        DiskFile file = disk.openOrCreate(segment.fileName());
+        JournalRecovery recovery = new JournalRecovery(
+                disk, DataDirectory.open(disk, new Random(1)).layoutCell(), 42, new SegmentSizes(1024), null);
+        Segment segment = recovery.manifest().active();
+        DiskFile file = disk.open(segment.fileName());
         int offset = 0;
         for (int address = 1; address <= 3; address++) {
             FrameBuilder frame = new FrameBuilder(0);
@@ -74,10 +79,9 @@ class JournalFuzzTest {
         if (input.length > 0) {
             file.write(input[0] & 0xff, input, 1, input.length - 1);
         }
-        segment.end = 0;
         Seen seen = new Seen();
         try {
-            JournalRecovery.recoverActive(disk, segment, seen);
+            recovery.recoverActive(seen);
             assertThat(segment.end).isEqualTo(seen.records.size() * offset / 3);
         } catch (MalformedException e) {
             assertThat(e.getMessage()).contains("had been synced");

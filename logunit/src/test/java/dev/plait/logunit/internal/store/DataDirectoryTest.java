@@ -37,8 +37,8 @@ class DataDirectoryTest {
         first.layoutCell().write(OLD);
         disk.crash();
         DataDirectory second = open();
-        assertThat(second.clusterId()).isEqualTo(first.clusterId());
-        assertThat(second.incarnation()).isEqualTo(first.incarnation()).isNotEqualTo(first.clusterId());
+
+        assertThat(second.incarnation()).isEqualTo(first.incarnation());
         assertThat(second.layoutCell().read()).isEqualTo(OLD);
     }
 
@@ -82,7 +82,7 @@ class DataDirectoryTest {
         directory.layoutCell().write(new byte[] {1, 2, 3});
         int formatDigit = disk.indexOf("plait.id", "1\n".getBytes(UTF_8));
         for (String name : disk.list()) {
-            for (int at = 0; at < 150; at++) {
+            for (int at = 0; at < Math.min(150, disk.contents(name).length); at++) {
                 disk.crash();
                 // A higher digit cannot be told from a newer format.
                 disk.flipBit(name, at, at == formatDigit ? 0 : at % 8);

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads what {@link ByteWriter} wrote. The input is not trusted: anything wrong is a {@link MalformedException}, and
@@ -95,6 +96,15 @@ public final class ByteReader {
             throw new MalformedException("a length of " + count + " with " + remaining() + " bytes left");
         }
         return count;
+    }
+
+    /** The constant whose position follows. */
+    public <E> E choice(E[] values) {
+        return values[varInt(values.length - 1)];
+    }
+
+    public <T> @Nullable T optional(Function<ByteReader, T> read) {
+        return bool() ? read.apply(this) : null;
     }
 
     public UUID uuid() {

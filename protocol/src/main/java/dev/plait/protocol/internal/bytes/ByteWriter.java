@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** A growing array of bytes. Fixed-width numbers are big-endian; varints are unsigned LEB128. */
 public final class ByteWriter {
@@ -99,6 +100,19 @@ public final class ByteWriter {
         varLong(items.size());
         for (T item : items) {
             writeItem.accept(this, item);
+        }
+        return this;
+    }
+
+    @SuppressWarnings("EnumOrdinal") // The enums that come here say that their order is part of the format.
+    public ByteWriter choice(Enum<?> constant) {
+        return varLong(constant.ordinal());
+    }
+
+    public <T> ByteWriter optional(@Nullable T value, BiConsumer<ByteWriter, T> write) {
+        bool(value != null);
+        if (value != null) {
+            write.accept(this, value);
         }
         return this;
     }

@@ -7,6 +7,8 @@ import dev.plait.protocol.internal.entry.Proposal;
 import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
+import dev.plait.protocol.internal.layout.Member;
+import dev.plait.protocol.internal.seam.Endpoint;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +32,44 @@ public sealed interface Message {
     record Hello(
             int oldestVersion, int newestVersion, @Nullable UUID cluster, long epoch, long mark) implements Message {}
 
-    /** Accepts a connection, and gives it a writer id that is good for this epoch and this connection alone. */
-    record Welcome(int version, UUID cluster, long epoch, long writer, long mark) implements Message {}
+    /**
+     * Accepts a connection, and gives it a writer id that is good for this epoch and this connection alone.
+     *
+     * @param sites the cluster's nodes; empty for a node that stands alone
+     */
+    record Welcome(int version, UUID cluster, long epoch, long writer, long mark, List<Site> sites)
+            implements Message {}
+
+    /**
+     * A node as a client needs to know it.
+     *
+     * @param self whether it is the one that sent the welcome, which may have been reached by another address
+     * @param appender whether it is a good place to send writes
+     */
+    record Site(Endpoint address, long shards, boolean self, boolean appender) {}
+
+    /**
+     * The first message, each way, on a connection between nodes. It says enough for both to judge each other.
+     *
+     * @param run tells this process from any other that has the same identity
+     * @param cluster null if the node has never been in one, nor stood alone
+     * @param formed whether {@code seeds} are those of a running cluster, and not just what the node was told
+     * @param established whether this process has served
+     */
+    record PeerHello(
+            int oldestVersion,
+            int newestVersion,
+            Member member,
+            long run,
+            @Nullable UUID cluster,
+            boolean formed,
+            List<Endpoint> seeds,
+            boolean established,
+            long uptimeMillis)
+            implements Message {}
+
+    /** A message between nodes, with the epoch that it is about. */
+    record Envelope(long epoch, NodeMessage body) implements Message {}
 
     /** A node's last message on a connection. */
     record Goodbye(Farewell farewell, String reason) implements Message {}
@@ -48,6 +86,9 @@ public sealed interface Message {
     record GetBounds(long id, String stream) implements Message {}
 
     record GetStatus(long id) implements Message {}
+
+    /** Begins to drain the node with this address or id. The reply is the status, once the layout says so. */
+    record RemoveNode(long id, String node) implements Message {}
 
     /** Asks the sequencer for the mark. */
     record GetMark(long id) implements Message {}
@@ -84,7 +125,9 @@ public sealed interface Message {
         INVALID,
         TOO_LARGE,
         FULL,
-        UNREADABLE
+        UNREADABLE,
+        /** No node that is up has what was asked for. It is worth asking again. */
+        UNAVAILABLE
     }
 
     /** Why a node ends a connection. */

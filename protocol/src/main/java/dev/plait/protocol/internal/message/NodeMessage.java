@@ -2,12 +2,19 @@ package dev.plait.protocol.internal.message;
 
 import dev.plait.protocol.internal.entry.Entry;
 import dev.plait.protocol.internal.entry.KeyHash;
+import dev.plait.protocol.internal.entry.Trim;
 import dev.plait.protocol.internal.layout.Layout;
+import dev.plait.protocol.internal.layout.NodeId;
+import dev.plait.protocol.internal.layout.Ranges;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The protocol between roles. It is the same whether two roles share a node or not. */
 public sealed interface NodeMessage {
+    /** Is small, and must not wait behind entries. */
+    sealed interface Urgent extends NodeMessage {}
+
     /** Goes to the sequencer. */
     sealed interface ToSequencer extends NodeMessage {}
 
@@ -46,14 +53,95 @@ public sealed interface NodeMessage {
 
     record Stored(long batch) implements NodeMessage {}
 
+    /**
+     * The sequencer's heartbeat. Each time is read on one clock and only ever echoed by the other side.
+     *
+     * @param promisedNanos when the member sent the promise that the grant answers
+     * @param grantNanos the member's lease, counted from then; 0 for none
+     */
+    record Renew(long sentNanos, long promisedNanos, long grantNanos) implements Urgent {}
+
+    /** Answers the {@link Renew} of that time: no later epoch begins for a while, unless this one is sealed. */
+    record Promise(long renewedNanos, long sentNanos) implements Urgent, ToSequencer {}
+
+    /** Asks for a client's read to be answered as of the mark, from whatever shards the receiver has. */
+    record PeerRead(long tag, long mark, Message request) implements NodeMessage {}
+
+    /** The answer, which is complete for the {@code covered} shards. */
+    record PeerReply(long tag, long covered, Message.Reply reply) implements NodeMessage {}
+
+    /** Asks for the committed entries of these shards, and for the trims since an earlier answer's cursor. */
+    record Fetch(long tag, long shards, long after, long through, long trimCursor) implements NodeMessage {}
+
+    /**
+     * The entries up to {@code through}. For the {@code covered} shards, all that is left out has been trimmed, and unless
+     * there are {@code moreTrims}, the receiver now knows of it.
+     */
+    record Fetched(
+            long tag,
+            long covered,
+            long through,
+            List<Entry> entries,
+            List<Trim> trims,
+            long trimCursor,
+            boolean moreTrims)
+            implements NodeMessage {}
+
     /** Ends the layout's epoch on the receiver. */
-    record Seal(Layout layout) implements NodeMessage {}
+    record Seal(Layout layout) implements Urgent {}
 
-    /** What a sealed node durably holds: everything through {@code mark}, and the {@code held} addresses above it. */
-    record Sealed(long mark, List<Long> held, long lastCommitMillis) implements NodeMessage {}
+    /**
+     * What a sealed node durably holds above its mark.
+     *
+     * @param promiseNanos how much longer its last promise to the sequencer runs
+     */
+    record Sealed(long mark, Ranges held, Trust trust, long lastCommitMillis, long promiseNanos) implements Urgent {}
 
-    /** Begins the layout's epoch on the receiver. */
-    record Install(Layout layout, long lastCommitMillis) implements NodeMessage {}
+    /** Whether a node still has all that it accepted in an epoch. A constant's position is its code. */
+    enum Trust {
+        INTACT,
+        /** It cut a torn tail, which might have been its last synced write, damaged. */
+        TORN,
+        /** It has lost synced data. */
+        DAMAGED
+    }
+
+    /** Asks a sealed node to send these of its held entries to another. */
+    record Hand(NodeId to, Ranges addresses) implements Urgent {}
+
+    /** Entries for a sealed node to hold. Once they are synced it answers the coordinator's seal again. */
+    record Fill(NodeId coordinator, List<Entry> entries) implements NodeMessage {}
+
+    /** Gives a layout that the layout store has accepted. */
+    record Install(Layout layout) implements Urgent {}
+
+    /**
+     * What each node tells each other, several times a second.
+     *
+     * @param echoNanos the {@code sentNanos} of the receiver's last presence, which proves both directions
+     */
+    record Presence(long sentNanos, @Nullable Long echoNanos, Condition condition) implements Urgent {}
+
+    /**
+     * How a node is doing.
+     *
+     * @param retired whether it will not serve {@code epoch}, or not any more
+     * @param stopping whether it wants to be left out of the next epoch
+     * @param reaches the nodes with which it can talk both ways
+     * @param lagMillis how long its syncs take, if that has been long for some time; else 0
+     * @param complete the shards that it has from the first address to the mark
+     */
+    record Condition(
+            @Nullable UUID cluster,
+            long epoch,
+            boolean retired,
+            boolean stopping,
+            List<NodeId> reaches,
+            long lagMillis,
+            @Nullable String fullReason,
+            long complete,
+            long missingAddresses,
+            long diskBytes) {}
 
     /**
      * An entry as the sequencer sees it: keys, never data.

@@ -42,6 +42,7 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
     private @Nullable Listener listener;
     private @Nullable ChannelHandlerContext context;
     private boolean closed;
+    private boolean exempt;
 
     private ByteWriter out = new ByteWriter();
     private boolean flushScheduled;
@@ -96,7 +97,9 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
         }
         ChannelFuture written = context.writeAndFlush(bytes);
         if (!written.isSuccess()) {
-            backlog.add(this, size);
+            if (!exempt) {
+                backlog.add(this, size);
+            }
             written.addListener(done -> {
                 backlog.remove(this, size);
                 if (!done.isSuccess()) {
@@ -104,6 +107,11 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
                 }
             });
         }
+    }
+
+    @Override
+    public void exempt() {
+        exempt = true;
     }
 
     /** Frees the unsent bytes now, and tells the listener later. */
@@ -237,7 +245,7 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
         }
         try {
             int size = Frames.size(in.getInt(in.readerIndex()), frameLimit);
-            if (size > FrameBudget.FREE_BYTES && share == null) {
+            if (size > FrameBudget.FREE_BYTES && share == null && !exempt) {
                 share = budget.claim(size, () -> loop.execute(this::deliver));
             }
             if (in.readableBytes() < size) {

@@ -1,5 +1,7 @@
 package dev.plait.protocol.internal.seam;
 
+import dev.plait.protocol.internal.bytes.ByteReader;
+import dev.plait.protocol.internal.bytes.ByteWriter;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -16,6 +18,14 @@ public record Endpoint(String host, int port) {
         }
         String host = matcher.group(1) != null ? matcher.group(1) : matcher.group(2);
         return new Endpoint(host, Integer.parseInt(matcher.group(3)));
+    }
+
+    public void write(ByteWriter out) {
+        out.string(host).varLong(port);
+    }
+
+    public static Endpoint read(ByteReader in) {
+        return new Endpoint(in.string(255), in.varInt(65535));
     }
 
     @Override

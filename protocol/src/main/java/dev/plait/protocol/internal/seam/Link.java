@@ -34,6 +34,12 @@ public interface Link {
     /** A count that grows whenever anything arrives, even part of a message. */
     long received();
 
+    /**
+     * Exempts a link between nodes from the limits that all clients share. Its senders bound themselves, and waiting
+     * behind clients' writes, which wait for this link in turn, would be a deadlock.
+     */
+    default void exempt() {}
+
     /** Sends what it can without waiting, and closes. */
     void close();
 }

@@ -12,6 +12,8 @@ import dev.plait.protocol.internal.entry.StreamEntry;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
 import dev.plait.protocol.internal.entry.Write;
+import dev.plait.protocol.internal.layout.Layout;
+import dev.plait.protocol.internal.layout.Member;
 import dev.plait.protocol.internal.message.Conflict;
 import dev.plait.protocol.internal.message.Message;
 import dev.plait.protocol.internal.message.Message.Appended;
@@ -19,6 +21,7 @@ import dev.plait.protocol.internal.message.Message.BoundsReply;
 import dev.plait.protocol.internal.message.Message.Conflicted;
 import dev.plait.protocol.internal.message.Message.EndTurn;
 import dev.plait.protocol.internal.message.Message.EntryReply;
+import dev.plait.protocol.internal.message.Message.Envelope;
 import dev.plait.protocol.internal.message.Message.Fence;
 import dev.plait.protocol.internal.message.Message.GetBounds;
 import dev.plait.protocol.internal.message.Message.GetMark;
@@ -28,15 +31,19 @@ import dev.plait.protocol.internal.message.Message.Heartbeat;
 import dev.plait.protocol.internal.message.Message.Hello;
 import dev.plait.protocol.internal.message.Message.MarkReply;
 import dev.plait.protocol.internal.message.Message.PageReply;
+import dev.plait.protocol.internal.message.Message.PeerHello;
 import dev.plait.protocol.internal.message.Message.Propose;
 import dev.plait.protocol.internal.message.Message.ReadEntry;
 import dev.plait.protocol.internal.message.Message.ReadStream;
 import dev.plait.protocol.internal.message.Message.Refused;
+import dev.plait.protocol.internal.message.Message.RemoveNode;
+import dev.plait.protocol.internal.message.Message.Site;
 import dev.plait.protocol.internal.message.Message.StatusReply;
 import dev.plait.protocol.internal.message.Message.TakeTurn;
 import dev.plait.protocol.internal.message.Message.Trimmed;
 import dev.plait.protocol.internal.message.Message.Welcome;
 import dev.plait.protocol.internal.message.NodeStatus;
+import dev.plait.protocol.internal.seam.Endpoint;
 import java.util.Arrays;
 import java.util.List;
 
@@ -54,14 +61,34 @@ final class MessageReader {
         if (type == Types.HELLO) {
             return readHello(in);
         }
-        Message message = read(type, in);
+        if (type == Types.PEER_HELLO) {
+            return readPeerHello(in);
+        }
+        Message message = type == Types.ENVELOPE ? new Envelope(in.varLong(), NodeMessages.read(in)) : read(type, in);
         in.expectEnd();
         return message;
     }
 
+    /** Reads a client's message from within a node's. It cannot be an envelope, so nesting ends here. */
+    static <T> T readNested(ByteReader in, Class<T> kind) {
+        Message message = read(in.u8(), in);
+        if (!kind.isInstance(message)) {
+            throw new MalformedException("a request where a reply belongs");
+        }
+        return kind.cast(message);
+    }
+
     private static Message read(int type, ByteReader in) {
         return switch (type) {
-            case Types.WELCOME -> new Welcome(version(in), in.uuid(), in.varLong(), in.varLong(), in.varLong());
+            case Types.WELCOME ->
+                new Welcome(
+                        version(in),
+                        in.uuid(),
+                        in.varLong(),
+                        in.varLong(),
+                        in.varLong(),
+                        in.list(MessageReader::readSite));
+            case Types.REMOVE_NODE -> new RemoveNode(in.varLong(), readReason(in));
             case Types.GOODBYE -> new Goodbye(choice(in, Types.FAREWELLS), in.string(MAX_REASON_BYTES));
             case Types.HEARTBEAT -> new Heartbeat(in.varLong());
             case Types.PROPOSE -> new Propose(EntryCodec.readOrigin(in), readProposal(in));
@@ -74,7 +101,7 @@ final class MessageReader {
             case Types.TAKE_TURN -> new TakeTurn(in.varLong(), in.list(MessageReader::readKey), in.varLong());
             case Types.END_TURN -> new EndTurn(in.varLong());
             case Types.APPENDED -> new Appended(in.varLong(), in.varLong());
-            case Types.CONFLICTED -> new Conflicted(in.varLong(), new Conflict(choice(in, Types.CAUSES), readKey(in)));
+            case Types.CONFLICTED -> new Conflicted(in.varLong(), readConflict(in));
             case Types.PAGE_REPLY -> new PageReply(in.varLong(), readPage(in));
             case Types.ENTRY_REPLY -> new EntryReply(in.varLong(), EntryCodec.read(in));
             case Types.BOUNDS_REPLY -> new BoundsReply(in.varLong(), new StreamBounds(in.varLong(), in.varLong()));
@@ -87,10 +114,40 @@ final class MessageReader {
     }
 
     private static Hello readHello(ByteReader in) {
+        readMagic(in);
+        return new Hello(version(in), version(in), in.optional(ByteReader::uuid), in.varLong(), in.varLong());
+    }
+
+    private static PeerHello readPeerHello(ByteReader in) {
+        readMagic(in);
+        return new PeerHello(
+                version(in),
+                version(in),
+                Member.read(in),
+                in.i64(),
+                in.optional(ByteReader::uuid),
+                in.bool(),
+                in.list(Endpoint::read),
+                in.bool(),
+                in.varLong());
+    }
+
+    private static void readMagic(ByteReader in) {
         if (in.i32() != Types.MAGIC) {
             throw new MalformedException("a greeting that is not Plait's");
         }
-        return new Hello(version(in), version(in), in.bool() ? in.uuid() : null, in.varLong(), in.varLong());
+    }
+
+    private static Site readSite(ByteReader in) {
+        return new Site(Endpoint.read(in), in.varLong(), in.bool(), in.bool());
+    }
+
+    static Conflict readConflict(ByteReader in) {
+        return new Conflict(choice(in, Types.CAUSES), readKey(in));
+    }
+
+    static String readReason(ByteReader in) {
+        return in.string(MAX_REASON_BYTES);
     }
 
     private static Proposal readProposal(ByteReader in) {
@@ -108,7 +165,7 @@ final class MessageReader {
         return new Write(part, keys);
     }
 
-    private static KeyHash readKey(ByteReader in) {
+    static KeyHash readKey(ByteReader in) {
         return new KeyHash(in.i64(), in.i64());
     }
 
@@ -134,7 +191,19 @@ final class MessageReader {
                 in.varLong(),
                 in.varLong(),
                 in.varLong(),
-                in.bool() ? in.string(MAX_REASON_BYTES) : null);
+                in.optional(MessageReader::readReason),
+                in.varInt(Layout.MAX_NODES),
+                in.list(MessageReader::readMemberStatus));
+    }
+
+    private static NodeStatus.MemberStatus readMemberStatus(ByteReader in) {
+        return new NodeStatus.MemberStatus(
+                Member.read(in),
+                in.choice(NodeStatus.State.values()),
+                in.bool(),
+                in.varLong(),
+                in.varLong(),
+                in.varLong());
     }
 
     private static int version(ByteReader in) {

@@ -7,12 +7,14 @@ import dev.plait.protocol.internal.entry.Proposal;
 import dev.plait.protocol.internal.entry.StreamEntry;
 import dev.plait.protocol.internal.entry.StreamRange;
 import dev.plait.protocol.internal.entry.Write;
+import dev.plait.protocol.internal.message.Conflict;
 import dev.plait.protocol.internal.message.Message;
 import dev.plait.protocol.internal.message.Message.Appended;
 import dev.plait.protocol.internal.message.Message.BoundsReply;
 import dev.plait.protocol.internal.message.Message.Conflicted;
 import dev.plait.protocol.internal.message.Message.EndTurn;
 import dev.plait.protocol.internal.message.Message.EntryReply;
+import dev.plait.protocol.internal.message.Message.Envelope;
 import dev.plait.protocol.internal.message.Message.Fence;
 import dev.plait.protocol.internal.message.Message.GetBounds;
 import dev.plait.protocol.internal.message.Message.GetMark;
@@ -22,18 +24,19 @@ import dev.plait.protocol.internal.message.Message.Heartbeat;
 import dev.plait.protocol.internal.message.Message.Hello;
 import dev.plait.protocol.internal.message.Message.MarkReply;
 import dev.plait.protocol.internal.message.Message.PageReply;
+import dev.plait.protocol.internal.message.Message.PeerHello;
 import dev.plait.protocol.internal.message.Message.Propose;
 import dev.plait.protocol.internal.message.Message.ReadEntry;
 import dev.plait.protocol.internal.message.Message.ReadStream;
 import dev.plait.protocol.internal.message.Message.Refused;
+import dev.plait.protocol.internal.message.Message.RemoveNode;
 import dev.plait.protocol.internal.message.Message.Reply;
+import dev.plait.protocol.internal.message.Message.Site;
 import dev.plait.protocol.internal.message.Message.StatusReply;
 import dev.plait.protocol.internal.message.Message.TakeTurn;
 import dev.plait.protocol.internal.message.Message.Trimmed;
 import dev.plait.protocol.internal.message.Message.Welcome;
 import dev.plait.protocol.internal.message.NodeStatus;
-import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
 
 /** Writes a message's type and then its fields in the order of their declaration. Hashes take 8 bytes; numbers vary. */
 final class MessageWriter {
@@ -42,6 +45,8 @@ final class MessageWriter {
     static void write(ByteWriter out, Message message) {
         if (message instanceof Reply reply) {
             writeReply(out, reply);
+        } else if (message instanceof Envelope m) {
+            NodeMessages.write(out.u8(Types.ENVELOPE).varLong(m.epoch()), m.body());
         } else if (message instanceof Propose m) {
             EntryCodec.writeOrigin(out.u8(Types.PROPOSE), m.origin());
             Proposal proposal = m.proposal();
@@ -71,11 +76,23 @@ final class MessageWriter {
             out.u8(Types.HEARTBEAT).varLong(m.mark());
         } else if (message instanceof Hello m) {
             out.u8(Types.HELLO).i32(Types.MAGIC).varLong(m.oldestVersion()).varLong(m.newestVersion());
-            writeOptional(out, m.cluster(), ByteWriter::uuid);
+            out.optional(m.cluster(), ByteWriter::uuid);
             out.varLong(m.epoch()).varLong(m.mark());
         } else if (message instanceof Welcome m) {
             out.u8(Types.WELCOME).varLong(m.version()).uuid(m.cluster());
-            out.varLong(m.epoch()).varLong(m.writer()).varLong(m.mark());
+            out.varLong(m.epoch()).varLong(m.writer()).varLong(m.mark()).list(m.sites(), MessageWriter::writeSite);
+        } else if (message instanceof PeerHello m) {
+            m.member()
+                    .write(out.u8(Types.PEER_HELLO)
+                            .i32(Types.MAGIC)
+                            .varLong(m.oldestVersion())
+                            .varLong(m.newestVersion()));
+            out.i64(m.run()).optional(m.cluster(), ByteWriter::uuid).bool(m.formed());
+            out.list(m.seeds(), (to, seed) -> seed.write(to))
+                    .bool(m.established())
+                    .varLong(m.uptimeMillis());
+        } else if (message instanceof RemoveNode m) {
+            out.u8(Types.REMOVE_NODE).varLong(m.id()).string(m.node());
         } else {
             Goodbye m = (Goodbye) message;
             out.u8(Types.GOODBYE).u8(Types.FAREWELLS.indexOf(m.farewell())).string(m.reason());
@@ -91,10 +108,7 @@ final class MessageWriter {
         } else if (reply instanceof MarkReply m) {
             out.u8(Types.MARK_REPLY).varLong(m.id()).varLong(m.mark()).varLong(m.turn());
         } else if (reply instanceof Conflicted m) {
-            out.u8(Types.CONFLICTED)
-                    .varLong(m.id())
-                    .u8(Types.CAUSES.indexOf(m.conflict().cause()));
-            writeKey(out, m.conflict().key());
+            writeConflict(out.u8(Types.CONFLICTED).varLong(m.id()), m.conflict());
         } else if (reply instanceof EntryReply m) {
             EntryCodec.write(out.u8(Types.ENTRY_REPLY).varLong(m.id()), m.entry());
         } else if (reply instanceof BoundsReply m) {
@@ -104,7 +118,8 @@ final class MessageWriter {
             NodeStatus status = m.status();
             out.u8(Types.STATUS_REPLY).varLong(m.id()).uuid(status.cluster()).varLong(status.epoch());
             out.varLong(status.mark()).varLong(status.diskBytes()).varLong(status.connections());
-            writeOptional(out, status.fullReason(), ByteWriter::string);
+            out.optional(status.fullReason(), ByteWriter::string).varLong(status.copies());
+            out.list(status.nodes(), MessageWriter::writeMemberStatus);
         } else if (reply instanceof Trimmed m) {
             out.u8(Types.TRIMMED).varLong(m.id()).varLong(m.trimmedThrough());
         } else {
@@ -124,7 +139,7 @@ final class MessageWriter {
         }
     }
 
-    private static void writeKey(ByteWriter out, KeyHash key) {
+    static void writeKey(ByteWriter out, KeyHash key) {
         out.i64(key.stream()).i64(key.key());
     }
 
@@ -133,10 +148,18 @@ final class MessageWriter {
         out.varLong(entry.commitMillis()).bytes(entry.payload());
     }
 
-    private static <T> void writeOptional(ByteWriter out, @Nullable T value, BiConsumer<ByteWriter, T> write) {
-        out.bool(value != null);
-        if (value != null) {
-            write.accept(out, value);
-        }
+    static void writeConflict(ByteWriter out, Conflict conflict) {
+        writeKey(out.u8(Types.CAUSES.indexOf(conflict.cause())), conflict.key());
+    }
+
+    private static void writeSite(ByteWriter out, Site site) {
+        site.address().write(out);
+        out.varLong(site.shards()).bool(site.self()).bool(site.appender());
+    }
+
+    private static void writeMemberStatus(ByteWriter out, NodeStatus.MemberStatus node) {
+        node.member().write(out);
+        out.choice(node.state()).bool(node.sequencer());
+        out.varLong(node.shards()).varLong(node.missingAddresses()).varLong(node.diskBytes());
     }
 }

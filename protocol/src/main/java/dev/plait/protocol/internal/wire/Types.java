@@ -6,7 +6,7 @@ import dev.plait.protocol.internal.message.Message.Refusal;
 import java.util.List;
 
 /**
- * The first byte of each message. {@code HELLO} and {@code GOODBYE} keep their layout in every protocol version, and
+ * The first byte of each message. The hellos and {@code GOODBYE} keep their layout in every protocol version, and
  * only a hello may grow at its end, so that any two versions can tell each other that they differ.
  */
 final class Types {
@@ -14,6 +14,8 @@ final class Types {
     static final int WELCOME = 2;
     static final int GOODBYE = 3;
     static final int HEARTBEAT = 4;
+    static final int PEER_HELLO = 5;
+    static final int ENVELOPE = 6;
     static final int PROPOSE = 10;
     static final int READ_STREAM = 11;
     static final int READ_ENTRY = 12;
@@ -23,6 +25,7 @@ final class Types {
     static final int FENCE = 16;
     static final int TAKE_TURN = 17;
     static final int END_TURN = 18;
+    static final int REMOVE_NODE = 19;
     static final int APPENDED = 40;
     static final int CONFLICTED = 41;
     static final int PAGE_REPLY = 42;
@@ -38,7 +41,8 @@ final class Types {
 
     // A constant's code is its index here.
     static final List<Farewell> FAREWELLS = List.of(Farewell.RETRY, Farewell.FAILED, Farewell.INCOMPATIBLE);
-    static final List<Refusal> REFUSALS = List.of(Refusal.INVALID, Refusal.TOO_LARGE, Refusal.FULL, Refusal.UNREADABLE);
+    static final List<Refusal> REFUSALS =
+            List.of(Refusal.INVALID, Refusal.TOO_LARGE, Refusal.FULL, Refusal.UNREADABLE, Refusal.UNAVAILABLE);
     static final List<Conflict.Cause> CAUSES =
             List.of(Conflict.Cause.CHANGED, Conflict.Cause.FORGOTTEN, Conflict.Cause.YIELDED);
 

@@ -12,10 +12,12 @@ import dev.plait.protocol.internal.entry.Part;
 import dev.plait.protocol.internal.entry.Proposal;
 import dev.plait.protocol.internal.entry.Write;
 import dev.plait.protocol.internal.message.Message;
+import dev.plait.protocol.internal.message.Message.Envelope;
 import dev.plait.protocol.internal.message.Message.Farewell;
 import dev.plait.protocol.internal.message.Message.Goodbye;
 import dev.plait.protocol.internal.message.Message.Hello;
 import dev.plait.protocol.internal.message.Message.Reply;
+import dev.plait.protocol.internal.message.NodeMessage;
 import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.HashSet;
@@ -36,6 +38,20 @@ class FramesTest {
                     .usingRecursiveComparison()
                     .isEqualTo(message);
             kinds.remove(message.getClass());
+        }
+        assertThat(kinds).as("kinds without a sample").isEmpty();
+    }
+
+    @Test
+    void everyKindOfMessageBetweenNodesSurvivesTheWire() {
+        Set<Class<?>> kinds = new HashSet<>(List.of(NodeMessage.class.getDeclaredClasses()));
+        kinds.removeIf(kind -> !kind.isRecord() || !NodeMessage.class.isAssignableFrom(kind));
+        for (NodeMessage body : SampleMessages.BETWEEN_NODES) {
+            byte[] frame = SampleMessages.frame(new Envelope(9, body));
+            assertThat(Frames.read(frame, frame.length))
+                    .usingRecursiveComparison()
+                    .isEqualTo(new Envelope(9, body));
+            kinds.remove(body.getClass());
         }
         assertThat(kinds).as("kinds without a sample").isEmpty();
     }

@@ -1,41 +1,53 @@
 package dev.plait.runtime.internal.client;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.plait.protocol.internal.entry.KeyHash;
 import dev.plait.protocol.internal.message.Message;
 import dev.plait.protocol.internal.message.Message.Appended;
 import dev.plait.protocol.internal.message.Message.Farewell;
-import dev.plait.protocol.internal.message.Message.Goodbye;
 import dev.plait.protocol.internal.message.Message.Heartbeat;
 import dev.plait.protocol.internal.message.Message.Hello;
 import dev.plait.protocol.internal.message.Message.MarkReply;
 import dev.plait.protocol.internal.message.Message.PageReply;
 import dev.plait.protocol.internal.message.Message.Reply;
+import dev.plait.protocol.internal.message.Message.Site;
 import dev.plait.protocol.internal.message.Message.Welcome;
 import dev.plait.protocol.internal.seam.Endpoint;
-import dev.plait.protocol.internal.seam.Link;
 import dev.plait.protocol.internal.seam.Loop;
 import dev.plait.protocol.internal.seam.Network;
 import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.StorageException;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
-import lombok.RequiredArgsConstructor;
+import java.util.stream.Collectors;
 import lombok.extern.slf4j.Slf4j;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a client connected: dials the endpoints in turn with back-off, shakes hands, and drops a link that has fallen
- * silent. Owned by the client's loop.
+ * Keeps a client connected to one node that serves. It dials in turn, with back-off, the URL's endpoints and those that
+ * the cluster has named, and moves once to the node that the cluster recommends for writes. Owned by the client's loop.
  */
 @Slf4j
-@RequiredArgsConstructor
-final class Connection {
+final class Connection implements Channel.Owner {
     private static final long FIRST_BACKOFF_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
     private static final long MAX_BACKOFF_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
-    private static final int SILENT_HEARTBEATS = 10;
-
-    /** A few failures are a restart; this many, about a second's worth, deserve a word. */
-    private static final int FAILURES_BEFORE_WARNING = 8;
+    private static final int SILENT_SECONDS = 10;
+    /** Where there are other nodes, trying one is better than waiting. */
+    static final int SILENT_SECONDS_IN_CLUSTER = 2;
+    /** A few rounds of failures are a restart; this many, about a second's worth, deserve a word. */
+    private static final int ROUNDS_BEFORE_WARNING = 8;
+    /** How long it stays away from a node that did not answer, which may be out of this client's reach. */
+    private static final long SHUN_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     interface Owner {
         void onConnected();
@@ -55,36 +67,117 @@ final class Connection {
     private final Target target;
     private final RandomGenerator random;
     private final Owner owner;
-
-    private @Nullable Attempt attempt;
+    private final long affinity;
+    private final ArrayDeque<Endpoint> round = new ArrayDeque<>();
+    private final Map<Endpoint, String> problems = new LinkedHashMap<>();
+    private final Map<Endpoint, Long> silentSince = new LinkedHashMap<>();
+    private final Set<Endpoint> incompatible = new LinkedHashSet<>();
+    private @Nullable Channel channel;
+    private @Nullable Welcome live;
     private @Nullable Welcome lastWelcome;
+    private long movedInEpoch = -1;
     private long mark;
-    private int dialed;
-    private int failures;
-    private String lastProblem = "no answer yet";
+    private int failedRounds;
     private boolean closed;
 
+    Connection(Loop loop, Network network, Target target, RandomGenerator random, Owner owner) {
+        this.loop = loop;
+        this.network = network;
+        this.target = target;
+        this.random = random;
+        this.owner = owner;
+        this.affinity = random.nextLong();
+    }
+
     void dial() {
-        if (!closed) {
-            attempt = new Attempt(target.endpoints().get(dialed));
-            dialed = (dialed + 1) % target.endpoints().size();
+        if (closed) {
+            return;
         }
+        if (round.isEmpty()) {
+            beginRound();
+        }
+        channel = open(round.remove(), this);
+    }
+
+    private void beginRound() {
+        Set<Endpoint> endpoints = new LinkedHashSet<>();
+        List<Site> sites = lastWelcome == null ? List.of() : lastWelcome.sites();
+        Site preferred = pick(sites, Site::appender);
+        if (preferred != null && !preferred.self()) {
+            endpoints.add(preferred.address());
+        }
+        if (preferred != null && preferred.self() && channel != null) {
+            endpoints.add(channel.endpoint);
+        }
+        endpoints.addAll(target.endpoints());
+        sites.forEach(site -> endpoints.add(site.address()));
+        problems.keySet().retainAll(endpoints);
+        silentSince.keySet().retainAll(endpoints);
+        endpoints.stream().sorted(Comparator.comparing(this::isShunned)).forEach(round::add);
+    }
+
+    /** This client's own choice among the sites, which stays the same while that one is on offer. */
+    @Nullable
+    Site pick(List<Site> sites, Predicate<Site> suitable) {
+        Site best = null;
+        for (Site site : sites) {
+            if (suitable.test(site)
+                    && (site.self() || !isShunned(site.address()))
+                    && (best == null || rank(site) < rank(best))) {
+                best = site;
+            }
+        }
+        return best;
+    }
+
+    private long rank(Site site) {
+        return KeyHash.mix(affinity + site.address().hashCode());
+    }
+
+    private boolean isShunned(Endpoint endpoint) {
+        Long since = silentSince.get(endpoint);
+        return since != null && loop.nanos() - since < SHUN_NANOS;
+    }
+
+    void shun(Endpoint endpoint) {
+        silentSince.put(endpoint, loop.nanos());
+    }
+
+    Channel open(Endpoint endpoint, Channel.Owner listener) {
+        Welcome last = lastWelcome;
+        Hello hello = new Hello(
+                Message.OLDEST_VERSION,
+                Message.NEWEST_VERSION,
+                last == null ? null : last.cluster(),
+                last == null ? 0 : last.epoch(),
+                mark);
+        Channel opened = new Channel(loop, network, endpoint, hello, listener);
+        if (!target.embedded()) {
+            opened.dropAfterSilence(() -> isCluster() ? SILENT_SECONDS_IN_CLUSTER : SILENT_SECONDS);
+        }
+        return opened;
+    }
+
+    private boolean isCluster() {
+        return lastWelcome == null
+                ? target.endpoints().size() > 1
+                : !lastWelcome.sites().isEmpty();
     }
 
     /** The handshake of the live connection, or null if there is none. */
     @Nullable
     Welcome welcome() {
-        return attempt != null && attempt.welcomed ? lastWelcome : null;
+        return live;
     }
 
     boolean isWritable() {
-        return attempt != null && attempt.welcomed && attempt.link.isWritable();
+        return live != null && requireNonNull(channel).isWritable();
     }
 
     /** Sends the message if there is a live connection. */
     void send(Message message) {
-        if (attempt != null && attempt.welcomed) {
-            attempt.link.send(message);
+        if (live != null) {
+            requireNonNull(channel).send(message);
         }
     }
 
@@ -95,117 +188,109 @@ final class Connection {
 
     /** Why a call may have met its deadline. */
     String describeDelay() {
-        return welcome() != null
-                ? target.name() + " did not answer before the deadline. It may be overloaded or its disk stalled;"
-                        + " check it, or raise the timeout."
-                : "Could not reach " + target.name() + " before the deadline (" + lastProblem
+        return live != null
+                ? target.name()
+                        + " did not answer before the deadline. It may be overloaded or its disk stalled; check it, or raise the timeout."
+                : "Could not reach " + target.name() + " before the deadline (" + describeProblems()
                         + "). Check the URL, and that the server is running.";
+    }
+
+    private String describeProblems() {
+        if (problems.size() <= 1 && !isCluster()) {
+            return problems.isEmpty()
+                    ? "no answer yet"
+                    : problems.values().iterator().next();
+        }
+        return problems.entrySet().stream()
+                .map(node -> node.getKey() + ": " + node.getValue())
+                .collect(Collectors.joining(" | "));
     }
 
     void close() {
         closed = true;
-        if (attempt != null) {
-            attempt.link.close();
-            attempt = null;
+        live = null;
+        if (channel != null) {
+            channel.close();
         }
     }
 
-    private void drop(Attempt lost, String problem) {
-        lost.link.close();
-        attempt = null;
-        lastProblem = target.endpoints().size() == 1 ? problem : lost.endpoint + ": " + problem;
-        if (lost.welcomed) {
+    @Override
+    public void onWelcome(Channel from, Welcome welcome) {
+        boolean newEpoch = lastWelcome == null || welcome.epoch() > lastWelcome.epoch();
+        failedRounds = newEpoch && !welcome.sites().isEmpty() ? 0 : failedRounds;
+        lastWelcome = welcome;
+        mark = Math.max(mark, welcome.mark());
+        round.clear();
+        incompatible.clear();
+        problems.clear();
+        silentSince.remove(from.endpoint);
+        Site preferred = pick(welcome.sites(), Site::appender);
+        if (preferred != null && !preferred.self() && movedInEpoch != welcome.epoch()) {
+            movedInEpoch = welcome.epoch();
+            from.close();
+            round.addAll(List.of(preferred.address(), from.endpoint));
+            dial();
+        } else {
+            live = welcome;
+            owner.onConnected();
+        }
+    }
+
+    /** Takes the replies of other channels of the same epoch too. */
+    @Override
+    public void onMessage(Channel from, Message message) {
+        if (message instanceof Reply reply) {
+            mark = Math.max(mark, markIn(reply));
+            owner.onReply(reply);
+        } else {
+            mark = Math.max(mark, ((Heartbeat) message).mark());
+            // Only a connection that lasts ends the back-off, or one that dies at once would be redialed hotly.
+            failedRounds = 0;
+        }
+    }
+
+    @Override
+    public void onWritable() {
+        owner.onWritable();
+    }
+
+    @Override
+    public void onLost(Channel lost, String problem, @Nullable Farewell farewell, boolean garbled) {
+        // One address that now holds another store does not speak for the rest.
+        if (farewell == Farewell.INCOMPATIBLE
+                && incompatible.add(lost.endpoint)
+                && incompatible.containsAll(target.endpoints())) {
+            owner.onFatal(() -> new PlaitException(target.name() + " refused this client. " + problem));
+        } else if (farewell == Farewell.FAILED && target.embedded()) {
+            owner.onFatal(() -> new StorageException(problem));
+        } else if (garbled && lastWelcome == null && target.endpoints().size() == 1) {
+            owner.onFatal(() -> new PlaitException(
+                    lost.endpoint + " is not a Plait server: " + problem + ". Check the host and port in the URL."));
+        } else {
+            redial(lost, problem);
+        }
+    }
+
+    private void redial(Channel lost, String problem) {
+        problems.put(lost.endpoint, problem);
+        boolean wasLive = live != null;
+        if (lost.fellSilent()) {
+            shun(lost.endpoint);
+        }
+        live = null;
+        if (wasLive) {
             owner.onDisconnected();
         }
-        if (++failures == FAILURES_BEFORE_WARNING) {
-            log.warn("Cannot reach {} ({}); still trying", target.name(), lastProblem);
+        if (!round.isEmpty() || (wasLive && failedRounds++ == 0 && isCluster())) {
+            loop.execute(this::dial);
+            return;
         }
-        long backoff = Math.min(MAX_BACKOFF_NANOS, FIRST_BACKOFF_NANOS << Math.min(failures - 1, 10));
+        failedRounds += wasLive ? 0 : 1;
+        if (failedRounds == ROUNDS_BEFORE_WARNING) {
+            log.warn("Cannot reach {} ({}); still trying", target.name(), describeProblems());
+        }
+        long backoff = Math.min(MAX_BACKOFF_NANOS, FIRST_BACKOFF_NANOS << Math.min(failedRounds - 1, 10));
         loop.schedule(backoff / 2 + random.nextLong(backoff / 2), this::dial);
-    }
-
-    /** One link, from dialing to its end. */
-    private final class Attempt implements Link.Listener {
-        private final Endpoint endpoint;
-        private final Link link;
-        private boolean welcomed;
-
-        Attempt(Endpoint endpoint) {
-            this.endpoint = endpoint;
-            this.link = network.connect(endpoint, this);
-            Welcome last = lastWelcome;
-            link.send(new Hello(
-                    Message.OLDEST_VERSION,
-                    Message.NEWEST_VERSION,
-                    last == null ? null : last.cluster(),
-                    last == null ? 0 : last.epoch(),
-                    mark));
-            if (!target.embedded()) {
-                watch(0, 0);
-            }
-        }
-
-        /** Counts checks rather than time, so that a pause of this process is not taken for the server's silence. */
-        private void watch(long receivedBefore, int silentChecks) {
-            loop.schedule(Message.HEARTBEAT_NANOS, () -> {
-                if (attempt != this) {
-                    return;
-                }
-                int silent = link.received() == receivedBefore ? silentChecks + 1 : 0;
-                if (silent >= SILENT_HEARTBEATS) {
-                    drop(this, "it has been silent for " + SILENT_HEARTBEATS + " s");
-                } else {
-                    watch(link.received(), silent);
-                }
-            });
-        }
-
-        @Override
-        public boolean onMessage(Message message) {
-            if (message instanceof Reply reply && welcomed) {
-                mark = Math.max(mark, markIn(reply));
-                owner.onReply(reply);
-            } else if (message instanceof Heartbeat heartbeat && welcomed) {
-                mark = Math.max(mark, heartbeat.mark());
-                // Only a connection that lasts ends the back-off, or one that dies at once would be redialed hotly.
-                failures = 0;
-            } else if (message instanceof Welcome welcome && !welcomed) {
-                welcomed = true;
-                lastWelcome = welcome;
-                mark = Math.max(mark, welcome.mark());
-                owner.onConnected();
-            } else if (message instanceof Goodbye goodbye) {
-                onGoodbye(goodbye);
-            } else {
-                onClosed("it sent an unexpected " + message.getClass().getSimpleName(), true);
-            }
-            return true;
-        }
-
-        private void onGoodbye(Goodbye goodbye) {
-            if (goodbye.farewell() == Farewell.INCOMPATIBLE) {
-                owner.onFatal(() -> new PlaitException(target.name() + " refused this client. " + goodbye.reason()));
-            } else if (goodbye.farewell() == Farewell.FAILED && target.embedded()) {
-                owner.onFatal(() -> new StorageException(goodbye.reason()));
-            } else {
-                drop(this, goodbye.reason());
-            }
-        }
-
-        @Override
-        public void onWritable() {
-            owner.onWritable();
-        }
-
-        @Override
-        public void onClosed(String reason, boolean garbled) {
-            if (garbled && lastWelcome == null && target.endpoints().size() == 1) {
-                owner.onFatal(() -> new PlaitException(
-                        endpoint + " is not a Plait server: " + reason + ". Check the host and port in the URL."));
-            } else {
-                drop(this, reason);
-            }
-        }
     }
 
     private static long markIn(Reply reply) {

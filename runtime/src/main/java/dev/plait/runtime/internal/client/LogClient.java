@@ -15,6 +15,7 @@ import dev.plait.protocol.internal.message.Message.MarkReply;
 import dev.plait.protocol.internal.message.Message.PageReply;
 import dev.plait.protocol.internal.message.Message.ReadEntry;
 import dev.plait.protocol.internal.message.Message.ReadStream;
+import dev.plait.protocol.internal.message.Message.RemoveNode;
 import dev.plait.protocol.internal.message.Message.Reply;
 import dev.plait.protocol.internal.message.Message.StatusReply;
 import dev.plait.protocol.internal.message.Message.TakeTurn;
@@ -52,7 +53,7 @@ public final class LogClient {
 
     public LogClient(Loop loop, Network network, Target target, RandomGenerator random) {
         connection = new Connection(loop, network, target, random, new Events());
-        queries = new Queries(connection);
+        queries = new Queries(loop, connection);
         appends = new Appends(connection, queries);
         snapshots = new Snapshots(queries);
         deadlines = new Deadlines(loop, this::expire, this::prune);
@@ -80,6 +81,7 @@ public final class LogClient {
     }
 
     public void append(Request<Outcome> request, Proposal proposal, Map<String, Long> streamsRead) {
+        queries.readers().onWrite();
         appends.add(request, proposal, streamsRead);
     }
 
@@ -113,6 +115,11 @@ public final class LogClient {
 
     public void status(Request<NodeStatus> request) {
         queries.ask(request, GetStatus::new, StatusReply.class, reply -> request.complete(reply.status()));
+    }
+
+    public void removeNode(Request<NodeStatus> request, String node) {
+        queries.ask(
+                request, id -> new RemoveNode(id, node), StatusReply.class, reply -> request.complete(reply.status()));
     }
 
     public void outcome(Request<OptionalLong> request, String text) {
@@ -166,13 +173,14 @@ public final class LogClient {
         if (stopped == null) {
             stopped = why;
             connection.close();
+            queries.readers().closeAll();
             deadlines.open().forEach(request -> request.giveUp(why.get()));
             prune();
         }
     }
 
     private void expire(Request<?> request) {
-        request.giveUp(request.interrupted ? interrupted() : new UnavailableException(connection.describeDelay()));
+        request.giveUp(request.interrupted ? interrupted() : new UnavailableException(queries.describeDelay()));
     }
 
     static PlaitException interrupted() {
@@ -194,6 +202,7 @@ public final class LogClient {
 
         @Override
         public void onDisconnected() {
+            queries.readers().closeAll();
             appends.onDisconnected();
         }
 

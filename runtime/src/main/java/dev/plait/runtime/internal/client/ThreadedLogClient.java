@@ -148,6 +148,11 @@ public final class ThreadedLogClient implements LogAccess {
         return call(deadline, client::status);
     }
 
+    /** Begins to drain the node with this address or id, and gives the status once the layout says so. */
+    public Call<NodeStatus> removeNode(String node, long deadline) {
+        return call(deadline, request -> client.removeNode(request, node));
+    }
+
     @Override
     public boolean isCurrent(long streamHash, long address) {
         return hints != null && !closed.get() && hints.isCurrent(streamHash, address);

@@ -2,10 +2,7 @@ package dev.plait.server.internal.node;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.plait.logunit.internal.Appender;
-import dev.plait.logunit.internal.Reads;
 import dev.plait.logunit.internal.Replica;
-import dev.plait.logunit.internal.SequencerStub;
 import dev.plait.logunit.internal.store.DataDirectory;
 import dev.plait.logunit.internal.store.EntryStore;
 import dev.plait.logunit.internal.store.JournalStore;
@@ -13,91 +10,107 @@ import dev.plait.logunit.internal.store.StoreException;
 import dev.plait.logunit.internal.store.StoreOptions;
 import dev.plait.logunit.internal.store.StoreThreads;
 import dev.plait.protocol.internal.layout.Layout;
+import dev.plait.protocol.internal.layout.Member;
 import dev.plait.protocol.internal.layout.NodeId;
 import dev.plait.protocol.internal.local.CommitHints;
 import dev.plait.protocol.internal.message.Message;
+import dev.plait.protocol.internal.message.Message.Envelope;
 import dev.plait.protocol.internal.message.Message.Farewell;
 import dev.plait.protocol.internal.message.Message.Goodbye;
+import dev.plait.protocol.internal.message.Message.Site;
 import dev.plait.protocol.internal.message.NodeMessage;
-import dev.plait.protocol.internal.message.NodeMessage.Answer;
 import dev.plait.protocol.internal.message.NodeMessage.Install;
-import dev.plait.protocol.internal.message.NodeMessage.Mark;
 import dev.plait.protocol.internal.message.NodeMessage.Seal;
 import dev.plait.protocol.internal.message.NodeMessage.Sealed;
-import dev.plait.protocol.internal.message.NodeMessage.Store;
-import dev.plait.protocol.internal.message.NodeMessage.Stored;
-import dev.plait.protocol.internal.message.NodeMessage.Verdicts;
 import dev.plait.protocol.internal.message.NodeStatus;
+import dev.plait.protocol.internal.seam.Endpoint;
 import dev.plait.protocol.internal.seam.LayoutStore;
 import dev.plait.protocol.internal.seam.Link;
 import dev.plait.protocol.internal.seam.Loop;
-import dev.plait.protocol.internal.seam.Outbox;
-import dev.plait.sequencer.internal.Sequencer;
-import java.util.ArrayDeque;
+import dev.plait.protocol.internal.seam.Network;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.UUID;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One node: it routes messages between its roles and owns its clients' sessions. Everything runs on its loop. Roles talk
- * only by messages that carry an epoch, as they would between machines, and a message of another epoch is dropped.
+ * One node: it assembles the roles, routes messages to them, and owns its clients' sessions. Everything runs on its loop.
+ * A node that stands alone runs the same path, with itself as the only member and one epoch change at each start.
  */
 public final class Node {
     public static final int MAX_CONNECTIONS = 10_000;
 
     /** How a node tells its owner about itself. */
     public interface Listener {
+        /** It serves. This is called again in every epoch. */
         void onReady();
 
         /** It has stopped serving for good, and should be closed. */
         void onFailure(StoreException failure);
+
+        /** It has been drained and removed from its cluster, and should be closed. */
+        default void onRemoved() {}
     }
 
-    private record Envelope(NodeId from, long epoch, NodeMessage message) {}
+    /** What a node of a cluster needs beyond one that stands alone. */
+    public record Cluster(ClusterConfig config, Network network, LayoutStore layouts, RandomGenerator random) {}
 
     private final NodeId self;
-    private final UUID cluster;
     private final Loop loop;
     private final EntryStore store;
-    private final int conflictKeys;
     private final Listener listener;
     private final CommitHints hints = new CommitHints();
-    private final Replica replica;
-    private final EpochChange epochChange;
-    private final ArrayDeque<Envelope> inbox = new ArrayDeque<>();
+    private final LayoutCell cell;
+    private final Post post;
+    private final Tenure tenure;
+    private final @Nullable Membership membership;
     private final Set<Session> sessions = new LinkedHashSet<>();
-    private boolean deliveryScheduled;
-    private @Nullable Roles roles;
+    private @Nullable EpochChange loneChange;
     private @Nullable Goodbye stopped;
 
-    /** Recovers the store, which blocks, or throws {@link StoreException}. Nothing runs until {@link #start}. */
+    /**
+     * Recovers the store, which blocks, or throws {@link StoreException}. Nothing runs until {@link #start}.
+     *
+     * @param cluster null for a node that stands alone
+     */
     public Node(
             DataDirectory directory,
             StoreOptions options,
             int conflictKeys,
             Loop loop,
             StoreThreads threads,
+            @Nullable Cluster cluster,
             Listener listener) {
         this.self = new NodeId(directory.incarnation());
-        this.cluster = directory.clusterId();
         this.loop = loop;
-        this.conflictKeys = conflictKeys;
         this.listener = listener;
-        LayoutStore layouts = new CellLayoutStore(directory.layoutCell(), self, loop, threads.writer(), this::fail);
-        this.epochChange = new EpochChange(layouts, this::outbox);
-        this.store = JournalStore.open(directory, options, loop, threads);
-        this.replica = new Replica(self, store, hints);
+        this.cell = new LayoutCell(directory.layoutCell(), loop, threads.writer(), this::fail);
+        Layout layout = cell.layout();
+        if (layout != null && layout.isAlone() && !layout.hasSeat(self)) {
+            throw Replica.mixedFiles("The layout belongs to another node");
+        }
+        if (layout != null && !layout.isAlone() && cluster == null) {
+            throw new StoreException(
+                    "This data directory belongs to a cluster, and must not be used alone. Start plait server with --seeds "
+                            + Handshake.list(layout.seeds()) + " as before, or see plait recover.");
+        }
+        // Until others have copied a founder's log, its journal is the only one.
+        boolean replicated = cluster != null
+                && (layout == null || layout.isFormed() || !layout.hasSeat(self) || layout.epoch() == 0);
+        this.store = JournalStore.open(
+                directory, options.toBuilder().replicated(replicated).build(), loop, threads);
+        this.post = new Post(self, loop, this::deliver, this::sendToPeer);
+        this.tenure = new Tenure(self, loop, store, hints, cell, post, conflictKeys, new Epochs());
+        this.membership = cluster == null ? null : new Membership(this, self, cluster, loop, store, post, tenure);
     }
 
     public void start() {
         store.start(new EntryStore.Listener() {
             @Override
             public void onRoomChanged() {
-                if (roles != null) {
-                    roles.appender().onRoomChanged();
-                }
+                tenure.onRoomChanged();
             }
 
             @Override
@@ -105,20 +118,59 @@ public final class Node {
                 fail(failure);
             }
         });
-        epochChange.start();
+        try {
+            resume();
+        } catch (StoreException e) {
+            fail(e);
+        }
         beat();
     }
 
-    /** Any thread may read these. */
+    private void resume() {
+        Layout stored = cell.layout();
+        long epoch = stored == null ? 0 : stored.epoch();
+        if (store.holdings().epoch() > epoch) {
+            throw Replica.mixedFiles("The journal is newer than the layout, which is at epoch " + epoch);
+        }
+        if (membership != null) {
+            if (stored != null) {
+                tenure.resume(stored);
+            }
+            membership.start();
+            return;
+        }
+        Layout ending = stored != null
+                ? stored
+                : Layout.alone(new Member(self, new Endpoint("alone", 0), true, true, Member.Standing.STAYING));
+        tenure.resume(ending);
+        loneChange = new EpochChange(loop, post, new CellLayoutStore(cell, loop), ending, new Alone());
+        loneChange.advance();
+    }
+
+    /** Any thread may read these. Only a node that stands alone gives any. */
     public CommitHints hints() {
         return hints;
     }
 
-    /** Takes a client's connection. */
+    /** Takes a connection from a client or another node. */
     public Link.Listener accept(Link link) {
-        Session session = new Session(this, link);
+        Session session = new Session(this, loop, link);
         sessions.add(session);
-        return session;
+        return membership == null ? session : new Doorway(session, () -> membership.accept(link));
+    }
+
+    /** Why it does not serve, or null if it does or is about to. */
+    public @Nullable String problem() {
+        return membership == null ? null : membership.problem();
+    }
+
+    /** Prepares a planned stop: has the others begin an epoch without this node. It calls back within a few seconds. */
+    public void handOver(Runnable onDone) {
+        if (membership == null) {
+            loop.execute(onDone);
+        } else {
+            membership.handOver(onDone);
+        }
     }
 
     /** Stops serving. A failed disk is never tried again, since a sync that follows a failed one proves nothing. */
@@ -126,6 +178,13 @@ public final class Node {
         if (stopped == null) {
             stop(new Goodbye(Farewell.FAILED, String.valueOf(failure.getMessage())));
             listener.onFailure(failure);
+        }
+    }
+
+    void onRemoved() {
+        if (stopped == null) {
+            stop(new Goodbye(Farewell.RETRY, "the node has been removed from its cluster"));
+            listener.onRemoved();
         }
     }
 
@@ -139,25 +198,25 @@ public final class Node {
 
     private void stop(Goodbye goodbye) {
         stopped = goodbye;
-        hints.withdraw();
-        dropRoles(goodbye);
+        List.copyOf(sessions).forEach(session -> session.dismiss(goodbye));
+        tenure.stop();
+        if (membership != null) {
+            membership.stop();
+        }
     }
 
-    private void dropRoles(Goodbye goodbye) {
-        if (roles != null) {
-            roles.appender().stop();
-            roles = null;
-        }
-        List.copyOf(sessions).forEach(session -> session.dismiss(goodbye));
+    /** Sends the clients to look for a node that serves. */
+    void dismissClients() {
+        List.copyOf(sessions).forEach(Session::onServiceEnded);
     }
 
     /** The roles that would serve a new session, or null while there are none. */
     @Nullable
     Roles roles() {
-        return roles;
+        return tenure.leased();
     }
 
-    /** Why a new session cannot be served now, or null if it can. */
+    /** Why a new session cannot be served soon, or null if it may be. */
     @Nullable
     Goodbye refusal() {
         if (stopped != null) {
@@ -166,15 +225,34 @@ public final class Node {
         if (sessions.size() > MAX_CONNECTIONS) {
             return new Goodbye(Farewell.RETRY, "the server is at its limit of " + MAX_CONNECTIONS + " connections");
         }
-        return roles == null ? new Goodbye(Farewell.RETRY, "the server is starting") : null;
+        String problem = problem();
+        return problem == null ? null : new Goodbye(Farewell.RETRY, problem);
     }
 
-    UUID cluster() {
-        return cluster;
+    List<Site> sites(Layout layout) {
+        return Roster.sites(layout, self);
     }
 
-    NodeStatus status(long epoch) {
-        return new NodeStatus(cluster, epoch, store.mark(), store.diskBytes(), sessions.size(), store.fullReason());
+    NodeStatus status(Layout layout) {
+        List<Census.Report> up = membership == null ? List.of() : membership.up();
+        String full = store.fullReason() != null || membership == null ? store.fullReason() : membership.otherFull();
+        return new NodeStatus(
+                layout.cluster(),
+                layout.epoch(),
+                store.mark(),
+                store.diskBytes(),
+                sessions.size(),
+                full,
+                up.isEmpty() ? 1 : Roster.copies(up),
+                up.isEmpty() ? List.of() : Roster.statuses(layout, up));
+    }
+
+    /** Returns false if the layout has the node as leaving already. The exception's message is for the user. */
+    boolean remove(Layout layout, String name) {
+        if (membership == null) {
+            throw new IllegalArgumentException("This node stands alone, so there is no cluster to remove a node from.");
+        }
+        return membership.remove(layout, name);
     }
 
     void forget(Session session) {
@@ -188,78 +266,66 @@ public final class Node {
         }
     }
 
-    private Outbox outbox(long epoch) {
-        return (to, message) -> {
-            if (!to.equals(self)) {
-                throw new IllegalStateException("A node that stands alone has no route to " + to);
-            }
-            inbox.add(new Envelope(self, epoch, message));
-            if (!deliveryScheduled) {
-                deliveryScheduled = true;
-                loop.execute(this::deliverAll);
-            }
-        };
+    private void sendToPeer(NodeId to, Envelope envelope) {
+        requireNonNull(membership, "a node that stands alone has no peers").send(to, envelope);
     }
 
-    private void deliverAll() {
-        try {
-            while (stopped == null && !inbox.isEmpty()) {
-                deliver(inbox.remove());
-            }
-        } catch (StoreException e) {
-            fail(e);
+    void deliver(NodeId from, Envelope envelope) {
+        NodeMessage message = envelope.body();
+        if (stopped != null || (membership != null && membership.handle(from, envelope))) {
+            return;
         }
-        inbox.clear();
-        deliveryScheduled = false;
-    }
-
-    private void deliver(Envelope envelope) {
-        NodeMessage message = envelope.message();
         if (message instanceof Seal seal) {
-            dropRoles(new Goodbye(Farewell.RETRY, "the epoch has ended"));
-            replica.onSeal(seal.layout(), answer -> reply(envelope, answer));
-        } else if (message instanceof Sealed sealed) {
-            epochChange.onSealed(envelope.from(), envelope.epoch(), sealed);
+            tenure.onSeal(from, seal.layout());
         } else if (message instanceof Install install) {
-            onInstall(install);
-        } else if (roles != null && roles.layout().epoch() == envelope.epoch()) {
-            deliver(envelope, roles);
-        }
-    }
-
-    private void deliver(Envelope envelope, Roles to) {
-        NodeMessage message = envelope.message();
-        if (message instanceof NodeMessage.ToSequencer question) {
-            requireNonNull(to.sequencer()).onMessage(envelope.from(), question);
-        } else if (message instanceof Answer answer) {
-            to.stub().onAnswer(answer);
-        } else if (message instanceof Verdicts verdicts) {
-            to.appender().onVerdicts(verdicts);
-        } else if (message instanceof Store batch) {
-            replica.onStore(batch, () -> reply(envelope, new Stored(batch.batch())));
-        } else if (message instanceof Stored stored) {
-            to.appender().onStored(envelope.from(), stored);
+            tenure.learn(install.layout(), () -> {});
+        } else if (message instanceof Sealed answer) {
+            requireNonNull(loneChange).onSealed(from, answer);
         } else {
-            long mark = ((Mark) message).mark();
-            replica.onMark(mark);
-            to.appender().onMark(mark);
-            to.reads().onMark();
+            tenure.onEpochMessage(from, envelope);
         }
     }
 
-    private void reply(Envelope to, NodeMessage message) {
-        outbox(to.epoch()).send(to.from(), message);
+    private final class Epochs implements Tenure.Listener {
+        @Override
+        public void onAdopted(Layout layout) {
+            if (membership != null) {
+                membership.onAdopted(layout);
+            }
+        }
+
+        @Override
+        public void onLeased() {
+            if (membership != null) {
+                membership.onLeased();
+            }
+            List.copyOf(sessions).forEach(Session::admit);
+            listener.onReady();
+        }
+
+        @Override
+        public void onRetired() {
+            dismissClients();
+        }
+
+        @Override
+        public @Nullable String otherFull() {
+            return membership == null ? null : membership.otherFull();
+        }
     }
 
-    private void onInstall(Install install) {
-        Layout layout = install.layout();
-        Outbox outbox = outbox(layout.epoch());
-        replica.onInstall(layout);
-        Sequencer sequencer = layout.sequencer().equals(self)
-                ? new Sequencer(loop, outbox, layout, install.lastCommitMillis(), conflictKeys)
-                : null;
-        SequencerStub stub = new SequencerStub(outbox, layout.sequencer());
-        roles = new Roles(layout, sequencer, stub, new Appender(loop, outbox, layout, store), new Reads(store, stub));
-        listener.onReady();
+    private final class Alone implements EpochChange.Coordinator {
+        @Override
+        public List<NodeId> up() {
+            return List.of(self);
+        }
+
+        @Override
+        public Layout plan(Layout old, Collection<NodeId> among) {
+            return old;
+        }
+
+        @Override
+        public void onDone(boolean won) {}
     }
 }

@@ -15,22 +15,30 @@ import dev.plait.protocol.internal.message.Message.Goodbye;
 import dev.plait.protocol.internal.message.Message.Heartbeat;
 import dev.plait.protocol.internal.message.Message.Hello;
 import dev.plait.protocol.internal.message.Message.MarkReply;
+import dev.plait.protocol.internal.message.Message.PeerHello;
 import dev.plait.protocol.internal.message.Message.Propose;
 import dev.plait.protocol.internal.message.Message.ReadEntry;
 import dev.plait.protocol.internal.message.Message.ReadStream;
+import dev.plait.protocol.internal.message.Message.Refusal;
+import dev.plait.protocol.internal.message.Message.Refused;
+import dev.plait.protocol.internal.message.Message.RemoveNode;
 import dev.plait.protocol.internal.message.Message.Reply;
 import dev.plait.protocol.internal.message.Message.StatusReply;
 import dev.plait.protocol.internal.message.Message.TakeTurn;
 import dev.plait.protocol.internal.message.Message.Welcome;
 import dev.plait.protocol.internal.message.NodeMessage;
+import dev.plait.protocol.internal.message.NodeMessage.Answer;
 import dev.plait.protocol.internal.message.NodeMessage.AskMark;
 import dev.plait.protocol.internal.message.NodeMessage.ClaimTurn;
 import dev.plait.protocol.internal.message.NodeMessage.FenceWriter;
 import dev.plait.protocol.internal.message.NodeMessage.OpenWriter;
 import dev.plait.protocol.internal.message.NodeMessage.ReleaseTurn;
 import dev.plait.protocol.internal.seam.Link;
+import dev.plait.protocol.internal.seam.Loop;
 import java.util.LinkedHashSet;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import lombok.RequiredArgsConstructor;
@@ -54,10 +62,15 @@ final class Session implements Link.Listener, Appender.Writer {
 
     private static final int MAX_OPEN_QUESTIONS = 4096;
 
+    /** A hello waits this long for an epoch that is about to begin, which is quicker than the client asking again. */
+    private static final long HELLO_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     private final Node node;
+    private final Loop loop;
     private final Link link;
     private final Set<Long> turns = new LinkedHashSet<>();
     private @Nullable Roles roles;
+    private @Nullable Hello hello;
     private long writer;
     private int openReads;
     private int openQuestions;
@@ -67,8 +80,10 @@ final class Session implements Link.Listener, Appender.Writer {
     @Override
     public boolean onMessage(Message message) {
         if (writer == 0) {
-            if (message instanceof Hello hello && roles == null) {
-                onHello(hello);
+            if (message instanceof Hello first && hello == null) {
+                onHello(first);
+            } else if (message instanceof PeerHello) {
+                dismiss(new Goodbye(Farewell.RETRY, "it stands alone; start it with --seeds too"));
             } else {
                 reject("a request before the handshake");
             }
@@ -77,38 +92,65 @@ final class Session implements Link.Listener, Appender.Writer {
         return link.isWritable() && onRequest(message, requireNonNull(roles));
     }
 
-    private void onHello(Hello hello) {
-        Goodbye refusal = node.refusal();
-        if (refusal != null) {
-            dismiss(refusal);
-            return;
+    private void onHello(Hello first) {
+        hello = first;
+        admit();
+        if (!closed && node.roles() == null) {
+            loop.schedule(HELLO_WAIT_NANOS, () -> {
+                if (!closed && roles == null) {
+                    dismiss(Objects.requireNonNullElse(
+                            node.refusal(), new Goodbye(Farewell.RETRY, "it is between epochs")));
+                }
+            });
         }
-        Roles serving = requireNonNull(node.roles());
-        roles = serving;
-        serving.stub().ask(OpenWriter::new, answer -> {
-            writer = answer.grant();
-            String mismatch = mismatch(hello, serving.layout(), answer.mark());
-            if (closed) {
-                endWriter();
-            } else if (mismatch != null) {
-                dismiss(new Goodbye(Farewell.INCOMPATIBLE, mismatch));
-            } else {
-                int version = Math.min(hello.newestVersion(), Message.NEWEST_VERSION);
-                badHeartbeats = 0;
-                link.send(new Welcome(version, node.cluster(), serving.layout().epoch(), writer, answer.mark()));
-            }
-        });
     }
 
-    private @Nullable String mismatch(Hello hello, Layout layout, long mark) {
+    /** Answers a hello that is waiting, if the node serves. */
+    void admit() {
+        Hello greeting = hello;
+        if (greeting == null || roles != null || closed) {
+            return;
+        }
+        Goodbye refusal = node.refusal();
+        Roles serving = node.roles();
+        if (refusal != null) {
+            dismiss(refusal);
+        } else if (serving != null) {
+            roles = serving;
+            serving.stub().ask(OpenWriter::new, answer -> welcome(greeting, serving.layout(), answer));
+        }
+    }
+
+    private void welcome(Hello greeting, Layout layout, Answer opened) {
+        writer = opened.grant();
+        String mismatch = mismatch(greeting, layout, opened.mark());
+        if (closed) {
+            endWriter();
+        } else if (mismatch != null) {
+            dismiss(new Goodbye(Farewell.INCOMPATIBLE, mismatch));
+        } else {
+            int version = Math.min(greeting.newestVersion(), Message.NEWEST_VERSION);
+            badHeartbeats = 0;
+            link.send(
+                    new Welcome(version, layout.cluster(), layout.epoch(), writer, opened.mark(), node.sites(layout)));
+        }
+    }
+
+    void onServiceEnded() {
+        if (roles != null) {
+            dismiss(new Goodbye(Farewell.RETRY, "the epoch has ended"));
+        }
+    }
+
+    private static @Nullable String mismatch(Hello hello, Layout layout, long mark) {
         if (hello.oldestVersion() > Message.NEWEST_VERSION || hello.newestVersion() < Message.OLDEST_VERSION) {
             return "The client speaks protocol versions " + hello.oldestVersion() + " to " + hello.newestVersion()
                     + ", and the server " + Message.OLDEST_VERSION + " to " + Message.NEWEST_VERSION
                     + ". Upgrade the older of the two.";
         }
-        if (hello.cluster() != null && !hello.cluster().equals(node.cluster())) {
+        if (hello.cluster() != null && !hello.cluster().equals(layout.cluster())) {
             return "The client has been using store " + hello.cluster() + ", and the server now holds store "
-                    + node.cluster() + ". Start the server on the right data directory, or connect anew.";
+                    + layout.cluster() + ". Start the server on the right data directory, or connect anew.";
         }
         if (hello.epoch() < 0
                 || hello.epoch() > layout.epoch()
@@ -143,11 +185,24 @@ final class Session implements Link.Listener, Appender.Writer {
             turns.remove(m.turn());
             to.stub().tell(new ReleaseTurn(writer, m.turn()));
         } else if (message instanceof GetStatus m) {
-            reply(new StatusReply(m.id(), node.status(epoch)));
+            reply(new StatusReply(m.id(), node.status(to.layout())));
+        } else if (message instanceof RemoveNode m) {
+            remove(to.layout(), m);
         } else {
             reject("an unexpected " + message.getClass().getSimpleName());
         }
         return true;
+    }
+
+    /** A removal that begins now ends the epoch, and the client asks again in the next. */
+    private void remove(Layout layout, RemoveNode request) {
+        try {
+            if (!node.remove(layout, request.node())) {
+                reply(new StatusReply(request.id(), node.status(layout)));
+            }
+        } catch (IllegalArgumentException e) {
+            reply(new Refused(request.id(), Refusal.INVALID, String.valueOf(e.getMessage())));
+        }
     }
 
     private boolean propose(Roles to, Propose write) {
@@ -244,7 +299,7 @@ final class Session implements Link.Listener, Appender.Writer {
         end();
     }
 
-    private void end() {
+    void end() {
         if (!closed) {
             closed = true;
             node.forget(this);

@@ -196,6 +196,7 @@ final class SimulatedStore {
                 conflictKeys,
                 this,
                 new StoreThreads(new DiskThread(this), new DiskThread(this), new DiskThread(this)),
+                null,
                 this);
 
         Incarnation() {

@@ -1,0 +1,72 @@
+package dev.plait.simulator;
+
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.NoSuchElementException;
+import java.util.SplittableRandom;
+
+/** {@code plait-sim}: runs seeds in turn, and stops at the first violation. */
+public final class Main {
+    private static final String USAGE = "Usage: plait-sim --seeds N [--from SEED] [--trace]";
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        long seeds = 0;
+        long from = new SplittableRandom().nextLong(1L << 40);
+        try {
+            for (Iterator<String> next = List.of(arguments).iterator(); next.hasNext(); ) {
+                switch (next.next()) {
+                    case "--seeds" -> seeds = Long.parseLong(next.next());
+                    case "--from" -> from = Long.parseLong(next.next());
+                    case "--trace" -> {
+                        System.setProperty("plait.trace", "true");
+                        System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "info");
+                    }
+                    case "--help", "-h" -> {
+                        System.out.println(USAGE);
+                        return;
+                    }
+                    default -> throw new IllegalArgumentException();
+                }
+            }
+        } catch (IllegalArgumentException | NoSuchElementException e) {
+            seeds = 0;
+        }
+        if (seeds < 1) {
+            System.err.println(USAGE);
+            System.exit(2);
+        }
+        System.exit(run(from, seeds) ? 0 : 1);
+    }
+
+    private static boolean run(long from, long seeds) {
+        Tally tally = new Tally();
+        long start = System.nanoTime();
+        for (long seed = from; seed - from < seeds; seed++) {
+            try {
+                tally.add(Simulation.run(seed));
+            } catch (RuntimeException | AssertionError e) {
+                e.printStackTrace(System.err);
+                System.out.println("Seed " + seed + " failed: " + e.getMessage());
+                System.out.println("To see it happen: bin/plait-sim --seeds 1 --from " + seed + " --trace");
+                return false;
+            }
+            if (tally.seeds % 1000 == 0) {
+                System.err.println(tally.seeds + " of " + seeds + " seeds passed");
+            }
+        }
+        System.out.printf(
+                Locale.ROOT,
+                "%d seeds from %d passed, %.1f a second, with %.0f commits and %.1f epoch changes each%n",
+                seeds,
+                from,
+                seeds * 1e9 / (System.nanoTime() - start),
+                tally.commitsEach(),
+                tally.epochChangesEach());
+        System.out.println("Seeds with each fault: " + tally.seedsWith);
+        System.out.printf("Digest of all messages: %016x%n", tally.digest);
+        return true;
+    }
+}

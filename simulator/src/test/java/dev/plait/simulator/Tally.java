@@ -1,0 +1,34 @@
+package dev.plait.simulator;
+
+import dev.plait.protocol.internal.entry.KeyHash;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** What many runs went through together. */
+final class Tally {
+    final Map<Fault, Integer> seedsWith = new EnumMap<>(Fault.class);
+    final Set<Integer> sizes = new TreeSet<>();
+    long seeds;
+    long digest;
+    private long commits;
+    private long epochChanges;
+
+    void add(Simulation.Result result) {
+        seeds++;
+        commits += result.commits();
+        epochChanges += result.epochChanges();
+        digest = KeyHash.mix(digest + result.digest());
+        sizes.add(result.nodes());
+        result.faults().keySet().forEach(fault -> seedsWith.merge(fault, 1, Integer::sum));
+    }
+
+    double commitsEach() {
+        return (double) commits / seeds;
+    }
+
+    double epochChangesEach() {
+        return (double) epochChanges / seeds;
+    }
+}
