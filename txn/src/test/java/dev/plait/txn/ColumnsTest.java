@@ -146,6 +146,22 @@ class ColumnsTest extends Bank {
     }
 
     @Test
+    void anIndexFollowsAnArrayThatIsChangedInPlace() {
+        record Blob(int id, byte[] hash) {}
+        Table<Integer, Blob> table = Table.of("blobs", Blob.class, Integer.class, "id");
+        Index<byte[], Blob> byHash = table.uniqueIndex("by-hash", byte[].class, "hash");
+        Database db = keep(Database.builder(plait, "blobs").declare(byHash).openInMemory());
+        db.transact(tx -> {
+            tx.put(table, new Blob(1, new byte[] {7}));
+            Blob row = tx.get(table, 1);
+            row.hash()[0]++;
+            tx.put(table, row);
+            assertThat(tx.get(byHash, new byte[] {7})).isNull();
+            assertThat(tx.get(byHash, new byte[] {8})).isNotNull();
+        });
+    }
+
+    @Test
     void wrongDefinitionsNameTheRemedy() {
         assertThatThrownBy(() -> Table.of("a", Account.class, Long.class, "number"))
                 .hasMessageContaining("[id, email, city, balance]");

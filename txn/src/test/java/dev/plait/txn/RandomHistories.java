@@ -7,6 +7,7 @@ import dev.plait.txn.History.Committed;
 import dev.plait.txn.History.Version;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
@@ -116,13 +117,20 @@ public final class RandomHistories implements Callable<String> {
             for (int left = 2 + random.nextInt(3); left > 0; left--) {
                 int key = random.nextInt(keys);
                 switch (random.nextInt(4)) {
-                    case 0 -> saw(key, tx.get(ROWS, new Id(round, key)));
+                    case 0 -> read(List.of(key, random.nextInt(keys)));
                     case 1 -> scan(key, Math.min(keys - 1, key + random.nextInt(keys / 2)));
                     default -> write(key);
                 }
                 Thread.yield();
             }
             return this;
+        }
+
+        private void read(List<Integer> some) {
+            Iterator<Row> rows = tx.getAll(
+                            ROWS, some.stream().map(key -> new Id(round, key)).toList())
+                    .iterator();
+            some.forEach(key -> saw(key, rows.next()));
         }
 
         private void scan(int low, int high) {

@@ -9,7 +9,9 @@ import java.io.IOException;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class TablesTest extends Bank {
@@ -33,6 +35,37 @@ class TablesTest extends Bank {
             tx.insert(ACCOUNTS, account(1, 12));
         });
         assertThat(accounts(db)).containsExactly(account(1, 12));
+    }
+
+    @Test
+    void getAllGivesWhatGetGivesForEachKey() {
+        db.transact(tx -> {
+            LongStream.range(0, 5000).forEach(id -> tx.insert(ACCOUNTS, account(2 * id, id)));
+        });
+        List<Long> ids = new Random(1).longs(100, -5, 10_005).boxed().toList();
+        List<String> emails = ids.stream().map(id -> account(id, 0).email()).toList();
+        db.transact(tx -> {
+            tx.put(ACCOUNTS, account(ids.get(0), -1));
+            List<Account> oneByOne =
+                    ids.stream().map(id -> tx.get(ACCOUNTS, id)).toList();
+            assertThat(oneByOne).containsNull();
+            assertThat(tx.getAll(ACCOUNTS, ids)).isEqualTo(oneByOne);
+            assertThat(tx.getAll(BY_EMAIL, emails)).isEqualTo(oneByOne);
+        });
+    }
+
+    @Test
+    void anIndexFollowsARowThatIsReadAndThenWrittenSeveralTimes() {
+        put(db, 1, 10);
+        db.transact(tx -> {
+            tx.get(BY_EMAIL, "1@example.com");
+            tx.put(ACCOUNTS, new Account(1, "a@x", "Oslo", 10));
+            tx.put(ACCOUNTS, new Account(1, "b@x", "Bergen", 10));
+            tx.get(ACCOUNTS, 1L);
+            tx.delete(ACCOUNTS, 1L);
+            tx.put(ACCOUNTS, new Account(1, "b@x", "Bodø", 10));
+        });
+        assertThat(db.snapshot(Bank::total)).isEqualTo(10);
     }
 
     @Test

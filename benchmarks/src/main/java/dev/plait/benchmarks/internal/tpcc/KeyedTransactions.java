@@ -41,9 +41,11 @@ import dev.plait.benchmarks.internal.tpcc.Tables.Stock;
 import dev.plait.benchmarks.internal.tpcc.Tables.StockId;
 import dev.plait.benchmarks.internal.tpcc.Tables.StockInfo;
 import dev.plait.benchmarks.internal.tpcc.Tables.Warehouse;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The five transactions as one worker runs them on Plait and on RocksDB. */
 final class KeyedTransactions {
@@ -84,16 +86,27 @@ final class KeyedTransactions {
         int o = district.nextOrder();
         rows.insert(ORDER, new Order(w, d, o, in.c(), in.now(), 0, in.lines().size(), in.allLocal()));
         rows.insert(NEW_ORDER, new NewOrder(w, d, o));
+        List<Integer> itemIds = new ArrayList<>(in.lines().size());
+        List<StockId> stockIds = new ArrayList<>(in.lines().size());
+        for (Line line : in.lines()) {
+            itemIds.add(line.item());
+            stockIds.add(new StockId(line.supplyW(), line.item()));
+        }
+        List<@Nullable Item> items = rows.getAll(ITEM, itemIds, false);
+        List<@Nullable Stock> stocks = rows.getAll(STOCK, stockIds, true);
+        List<@Nullable StockInfo> infos = rows.getAll(STOCK_INFO, stockIds, false);
         long sum = 0;
         int brands = 0;
-        int n = 0;
-        for (Line line : in.lines()) {
-            Item item = rows.get(ITEM, line.item());
+        for (int n = 0; n < items.size(); n++) {
+            Line line = in.lines().get(n);
+            Item item = items.get(n);
             if (item == null) {
                 throw new UnknownItem();
             }
-            StockId id = new StockId(line.supplyW(), line.item());
-            Stock stock = rows.getForUpdate(STOCK, id);
+            StockId id = stockIds.get(n);
+            // An item that is ordered twice must see its own update.
+            Stock stock =
+                    itemIds.indexOf(itemIds.get(n)) < n ? rows.getForUpdate(STOCK, id) : requireNonNull(stocks.get(n));
             int left = stock.quantity() - line.quantity();
             rows.update(
                     STOCK,
@@ -104,9 +117,9 @@ final class KeyedTransactions {
                             stock.ytd() + line.quantity(),
                             stock.orderCount() + 1,
                             stock.remoteCount() + (id.w() == w ? 0 : 1)));
-            StockInfo info = requireNonNull(rows.get(STOCK_INFO, id));
+            StockInfo info = requireNonNull(infos.get(n));
             long amount = line.quantity() * item.price();
-            rows.insert(LINE, new OrderLine(w, d, o, ++n, id.i(), id.w(), 0, line.quantity(), amount, info.info(d)));
+            rows.insert(LINE, new OrderLine(w, d, o, n + 1, id.i(), id.w(), 0, line.quantity(), amount, info.info(d)));
             sum += amount;
             brands += item.data().contains("ORIGINAL") && info.data().contains("ORIGINAL") ? 1 : 0;
         }
@@ -188,10 +201,12 @@ final class KeyedTransactions {
     private static Reply stockLevel(StockLevel in, Rows rows) {
         int next = requireNonNull(rows.get(DISTRICT, new DistrictId(in.w(), in.d())))
                 .nextOrder();
+        List<StockId> ids = new ArrayList<>();
+        lines(rows, in.w(), in.d(), next - 20, next).forEach(line -> ids.add(new StockId(in.w(), line.i())));
         Set<Integer> low = new HashSet<>();
-        for (OrderLine line : lines(rows, in.w(), in.d(), next - 20, next)) {
-            if (requireNonNull(rows.get(STOCK, new StockId(in.w(), line.i()))).quantity() < in.threshold()) {
-                low.add(line.i());
+        for (Stock stock : rows.getAll(STOCK, ids, false)) {
+            if (requireNonNull(stock).quantity() < in.threshold()) {
+                low.add(stock.i());
             }
         }
         return new Reply(0, 0, low.size());

@@ -88,6 +88,11 @@ public final class PlaitStore implements Store {
         }
 
         @Override
+        public <K, R extends Record> List<@Nullable R> getAll(Table<K, R> table, List<K> keys, boolean forUpdate) {
+            return tx.getAll(table, keys);
+        }
+
+        @Override
         public <K, R extends Record> R getForUpdate(Table<K, R> table, K key) {
             return requireNonNull(tx.get(table, key));
         }

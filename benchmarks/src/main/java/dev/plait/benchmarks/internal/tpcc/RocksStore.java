@@ -15,6 +15,7 @@ import dev.plait.txn.internal.codec.RowCodec;
 import dev.plait.txn.internal.tree.Key;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -180,6 +181,22 @@ final class RocksStore implements Store {
         @Override
         public <K, R extends Record> @Nullable R get(Table<K, R> table, K key) {
             return read(family(table), bytes(family(table).keys.ofKey(scratch, key)));
+        }
+
+        @Override
+        public <K, R extends Record> List<@Nullable R> getAll(Table<K, R> table, List<K> keys, boolean forUpdate) {
+            Family<R> family = family(table);
+            List<ColumnFamilyHandle> handles = Collections.nCopies(keys.size(), family.handle);
+            List<byte[]> encoded = keys.stream()
+                    .map(key -> bytes(family.keys.ofKey(scratch, key)))
+                    .toList();
+            List<@Nullable R> rows = new ArrayList<>(keys.size());
+            for (byte[] value : unchecked(() -> forUpdate
+                    ? transaction.multiGetForUpdateAsList(reading, handles, encoded)
+                    : db.multiGetAsList(reading, handles, encoded))) {
+                rows.add(value == null ? null : family.rows.read(new Input(value)));
+            }
+            return rows;
         }
 
         @Override

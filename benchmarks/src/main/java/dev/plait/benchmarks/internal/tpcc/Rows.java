@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 interface Rows {
     <K, R extends Record> @Nullable R get(Table<K, R> table, K key);
 
+    <K, R extends Record> List<@Nullable R> getAll(Table<K, R> table, List<K> keys, boolean forUpdate);
+
     /** A row that exists, and is going to be written. */
     <K, R extends Record> R getForUpdate(Table<K, R> table, K key);
 

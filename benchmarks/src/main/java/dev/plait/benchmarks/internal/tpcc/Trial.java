@@ -13,11 +13,18 @@ import org.HdrHistogram.Histogram;
 
 /** One measurement, in a JVM of its own. It prints a line of system, metric, unit and value for each figure. */
 public final class Trial {
-    /** The same for every system. The collector is the one for throughput, and the young generation has a fixed size. */
+    /** The same for every system: the throughput collector, which promotes new rows at once, on huge pages that are touched beforehand, as in the paper. */
     public static List<String> jvmOptions(boolean quick) {
         return quick
                 ? List.of("-Xmx2g")
-                : List.of("-Xms8g", "-Xmx8g", "-Xmn1g", "-XX:+UseParallelGC", "-XX:+UseTransparentHugePages");
+                : List.of(
+                        "-Xms8g",
+                        "-Xmx8g",
+                        "-Xmn1g",
+                        "-XX:+AlwaysPreTouch",
+                        "-XX:+UseParallelGC",
+                        "-XX:MaxTenuringThreshold=0",
+                        "-XX:+UseTransparentHugePages");
     }
 
     private final Path directory;

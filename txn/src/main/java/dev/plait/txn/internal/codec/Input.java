@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads what an {@link Output} wrote. Bytes that end too early give an {@link IndexOutOfBoundsException}. */
 public final class Input {
-    private final byte[] bytes;
-    private final int end;
+    private byte[] bytes;
+    private int end;
     private int position;
 
     public Input(byte[] bytes) {
@@ -21,6 +21,16 @@ public final class Input {
         this.bytes = bytes;
         this.position = offset;
         this.end = offset + length;
+    }
+
+    /** Starts anew on what the output holds. */
+    public Input reset(Output source) {
+        if (bytes != source.array()) {
+            bytes = source.array();
+        }
+        position = 0;
+        end = source.size();
+        return this;
     }
 
     public byte[] array() {

@@ -93,6 +93,13 @@ public final class KeyCodec {
         return finish(scratch);
     }
 
+    /** Whether it is certain that a row's key cannot be changed in place, as an array could. */
+    public boolean isImmutable() {
+        return columns.stream()
+                .map(Column::type)
+                .allMatch(type -> type.isPrimitive() || type.isEnum() || type == String.class);
+    }
+
     /** The row's key as text, for a message. */
     public String describe(Object row) {
         StringJoiner text = new StringJoiner(", ");

@@ -3,6 +3,9 @@ package dev.plait.txn.internal.engine;
 import dev.plait.runtime.UnavailableException;
 import dev.plait.txn.internal.Settings;
 import dev.plait.txn.internal.Threads;
+import dev.plait.txn.internal.codec.Output;
+import java.util.Queue;
+import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
@@ -16,11 +19,15 @@ final class Admission {
     /** The holder of a turn may be waiting for the very thread that it holds back. */
     private static final long MAX_YIELD_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+    static final int CHUNK_BYTES = 64 << 10;
+
+    private static final int MAX_SPARES = 128;
     private static final long POLL_NANOS = 200_000;
 
     private final Settings settings;
     private final Timeline timeline;
     private final AtomicLong backlogBytes = new AtomicLong();
+    private final Queue<Output> spares = new ArrayBlockingQueue<>(MAX_SPARES);
     private final ReentrantLock turn = new ReentrantLock(true);
 
     /** The thread that completes futures. It gets twice the room, since part of the backlog waits for it. */
@@ -33,6 +40,21 @@ final class Admission {
 
     void charge(long bytes) {
         backlogBytes.addAndGet(bytes);
+    }
+
+    /** A buffer for redo, which counts in the backlog until it is taken back. */
+    Output lend(int capacity) {
+        Output spare = capacity == CHUNK_BYTES ? spares.poll() : null;
+        charge(capacity);
+        return spare != null ? spare : new Output(capacity);
+    }
+
+    void takeBack(Output chunk) {
+        chunk.truncate(0);
+        charge(-chunk.room());
+        if (chunk.room() == CHUNK_BYTES) {
+            spares.offer(chunk);
+        }
     }
 
     void admit() {

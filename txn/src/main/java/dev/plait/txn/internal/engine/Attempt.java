@@ -44,16 +44,18 @@ final class Attempt extends Reader implements Tx {
     Epoch epoch;
 
     private final Worker worker;
+    private final Input copied = new Input(scratch.array());
 
-    // A row is usually written right after it is read, and this spares the second descent.
+    // A row is usually written right after it is read. These spare the second descent, and the second decoding.
     private @Nullable Shelf lastShelf;
     private @Nullable Cell lastCell;
+    private @Nullable Record lastRow;
     private @Nullable Cell placeholder;
 
     Attempt(Schema schema, Worker worker, String database) {
         super(schema, new Output(worker.scratch));
         this.worker = worker;
-        this.reads = new ReadSet(database);
+        this.reads = new ReadSet(database, worker.words);
     }
 
     boolean wrote() {
@@ -82,6 +84,11 @@ final class Attempt extends Reader implements Tx {
     }
 
     @Override
+    void step() {
+        reads.step();
+    }
+
+    @Override
     @Nullable
     Input read(Cell cell) {
         reads.step();
@@ -90,7 +97,7 @@ final class Attempt extends Reader implements Tx {
         }
         long word = cell.copyTo(scratch);
         reads.add(cell, word);
-        return Tids.isAbsent(word) ? null : new Input(scratch.array(), 0, scratch.size());
+        return Tids.isAbsent(word) ? null : copied.reset(scratch);
     }
 
     @Override
@@ -102,7 +109,13 @@ final class Attempt extends Reader implements Tx {
         }
         lastShelf = shelf;
         lastCell = cell;
+        lastRow = null;
         return cell;
+    }
+
+    @Override
+    void gave(@Nullable Record row) {
+        lastRow = row;
     }
 
     /** Writes the index entries that a row of a table lacks because the index is new. */
@@ -131,8 +144,9 @@ final class Attempt extends Reader implements Tx {
         if (mustBeNew && hasValue(cell)) {
             throw duplicate(bound, row);
         } else if (!bound.indexes.isEmpty()) {
-            changes = planIndexes(bound, key, mustBeNew ? null : rowAt(bound, cell), row);
+            changes = planIndexes(bound, key, mustBeNew ? null : rowBefore(bound, cell), row);
         }
+        lastRow = null;
         WriteSet staged = writes();
         staged.tidy();
         int offset = staged.arena.size();
@@ -155,6 +169,13 @@ final class Attempt extends Reader implements Tx {
         stage(changes, key, writes().growth(cell, DELETE));
         writes().stage(bound.shelf, cell, 0, DELETE);
         return true;
+    }
+
+    private <R extends Record> @Nullable R rowBefore(Bound<R> table, Cell cell) {
+        // The body has had that row in its hands, so it serves only if its index keys cannot have been changed.
+        return cell == lastCell && lastRow != null && table.indexKeysAreImmutable
+                ? table.keyspace.rowType().cast(lastRow)
+                : rowAt(table, cell);
     }
 
     private <R extends Record> List<Change> planIndexes(

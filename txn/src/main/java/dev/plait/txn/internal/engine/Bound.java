@@ -29,6 +29,8 @@ public final class Bound<R extends Record> {
 
     final List<Bound<R>> indexes = new ArrayList<>();
 
+    boolean indexKeysAreImmutable = true;
+
     /** Whether a first row has been shown to come back as it went in. A race only repeats the check. */
     boolean rowsChecked;
 

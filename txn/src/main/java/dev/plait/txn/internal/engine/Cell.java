@@ -129,6 +129,24 @@ public final class Cell extends Key {
         return length < 0 || (keep && !hadVersions);
     }
 
+    /** For replay: locks the cell and installs the value, unless it has a later one. */
+    boolean installIfNewer(long tid, byte[] source, int offset, int length, long[] pins) {
+        lock();
+        boolean installed = false;
+        try {
+            if (Tids.withoutStatus(word) >= tid) {
+                return false;
+            }
+            boolean reclaimable = install(tid, source, offset, length, pins);
+            installed = true;
+            return reclaimable;
+        } finally {
+            if (!installed) {
+                unlock();
+            }
+        }
+    }
+
     /**
      * Drops the versions that no snapshot needs, and takes the cell out of its tree if nothing is left of it.
      *
@@ -175,6 +193,13 @@ public final class Cell extends Key {
     @Override
     public int hashCode() {
         return hashOfBytes();
+    }
+
+    @Override
+    protected long touch() {
+        byte[] bytes = value;
+        // A reader that has not validated its leaf yet may see a cell before its fields.
+        return bytes == null || bytes.length == 0 ? 0 : bytes[bytes.length / 2] + bytes[bytes.length - 1];
     }
 
     private void unhook(Tree<Cell> tree) {

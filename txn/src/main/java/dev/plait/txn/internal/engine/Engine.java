@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadLocalRandom;
@@ -190,7 +189,7 @@ public final class Engine {
         try {
             if (writes != null && attempt.wrote()) {
                 attempt.epoch = commit(attempt.reads, writes, worker);
-            } else if (attempt.reads.isCurrent(Set.of())) {
+            } else if (attempt.reads.isCurrent(null)) {
                 Epoch epoch = timeline.current();
                 epoch.checkNotFailed();
                 attempt.epoch = epoch;
@@ -214,7 +213,7 @@ public final class Engine {
             // The serialization point.
             Epoch epoch = timeline.current();
             epoch.checkNotFailed();
-            if (newestWritten < 0 || !reads.isCurrent(writes.cells())) {
+            if (newestWritten < 0 || !reads.isCurrent(writes)) {
                 return null;
             }
             long tid = Tids.STEP

@@ -145,12 +145,12 @@ final class EpochThread {
             advance(last);
         }
         List<Output> chunks = new ArrayList<>();
-        long bytes = 0;
+
         for (Worker worker : workers.all()) {
             Harvest harvest = worker.take(epoch);
             if (harvest != null) {
                 chunks.addAll(harvest.chunks);
-                bytes += harvest.bytes;
+
                 timeline.collect(epoch.number, harvest.garbage);
             }
         }
@@ -162,7 +162,7 @@ final class EpochThread {
         synchronized (this) {
             writing = null;
         }
-        admission.charge(-bytes);
+        chunks.forEach(admission::takeBack);
         epoch.release(address);
         timeline.reclaim(epoch.number);
     }

@@ -7,7 +7,6 @@ import dev.plait.txn.internal.tree.Witness;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The versions of the cells and leaves that one run has relied on: the paper's read set and node set. */
@@ -19,18 +18,20 @@ final class ReadSet implements Witness {
 
     private final String database;
 
-    // The first read has fields of its own, which spares a transaction of one key two arrays.
+    // The first read has fields of its own, which spares a transaction of one key an array.
     private @Nullable Cell firstCell;
     private long firstWord;
     private Cell @Nullable [] cells;
-    private long @Nullable [] words;
+    private long[] words;
     private int count;
     private @Nullable HashMap<Node, long[]> leaves;
     private long operations;
     private long newestWord;
     private boolean doomed;
 
-    ReadSet(String database) {
+    /** Writes over the array, which has room for at least 16. */
+    ReadSet(String database, long[] space) {
+        this.words = space;
         this.database = database;
     }
 
@@ -70,7 +71,7 @@ final class ReadSet implements Witness {
 
     /** Counts one step of the body, and now and then ends a run that cannot commit any more. */
     void step() {
-        if (++operations >= FIRST_CHECK && Long.bitCount(operations) == 1 && !isCurrent(Set.of())) {
+        if (++operations >= FIRST_CHECK && Long.bitCount(operations) == 1 && !isCurrent(null)) {
             // The lock that failed the check may go again, and then this exception must not pass for the body's own.
             doomed = true;
             throw new ConflictException(ConflictException.Reason.CHANGED, database, null);
@@ -78,15 +79,15 @@ final class ReadSet implements Witness {
     }
 
     /** Phase 2 of the commit: whether all that was read is unchanged, and locked by nobody else. */
-    boolean isCurrent(Set<Cell> lockedHere) {
+    boolean isCurrent(@Nullable WriteSet lockedHere) {
         return !doomed && cellsStand(lockedHere) && leavesStand();
     }
 
-    private boolean cellsStand(Set<Cell> lockedHere) {
+    private boolean cellsStand(@Nullable WriteSet lockedHere) {
         if (firstCell != null && !stands(firstCell, firstWord, lockedHere)) {
             return false;
         }
-        if (cells != null && words != null) {
+        if (cells != null) {
             for (int i = 0; i < count; i++) {
                 if (!stands(cells[i], words[i], lockedHere)) {
                     return false;
@@ -107,22 +108,23 @@ final class ReadSet implements Witness {
         return true;
     }
 
-    private static boolean stands(Cell cell, long seen, Set<Cell> lockedHere) {
+    private static boolean stands(Cell cell, long seen, @Nullable WriteSet lockedHere) {
         long word = cell.word();
-        return word == seen || (word == (seen | Tids.LOCKED) && lockedHere.contains(cell));
+        return word == seen || (word == (seen | Tids.LOCKED) && lockedHere != null && lockedHere.has(cell));
     }
 
     private void append(Cell cell, long word) {
-        if (cells == null || words == null) {
+        if (cells == null) {
             cells = new Cell[16];
-            words = new long[16];
         } else if (count == cells.length) {
             if (count == MAX_READS) {
                 throw new TooLargeException("The transaction has read more than " + MAX_READS
                         + " rows and index entries. Read that many in a snapshot, or split the transaction.");
             }
             cells = Arrays.copyOf(cells, 4 * count);
-            words = Arrays.copyOf(words, 4 * count);
+            if (words.length < cells.length) {
+                words = Arrays.copyOf(words, cells.length);
+            }
         }
         cells[count] = cell;
         words[count++] = word;

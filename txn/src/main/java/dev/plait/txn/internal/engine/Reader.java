@@ -7,7 +7,11 @@ import dev.plait.txn.Scan;
 import dev.plait.txn.internal.codec.Input;
 import dev.plait.txn.internal.codec.Output;
 import dev.plait.txn.internal.tree.Key;
+import dev.plait.txn.internal.tree.Lookups;
 import dev.plait.txn.internal.tree.Witness;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Finds rows by key, for one run of one body. Subclasses say which version of a cell that run sees. */
@@ -30,16 +34,41 @@ abstract class Reader implements ReadTx {
 
     abstract Witness witness();
 
+    /** Hears of a lookup that read no cell. */
+    void step() {}
+
+    /** Hears of the row in the cell that was found last. */
+    void gave(@Nullable Record row) {}
+
     @Override
     public final <K, R extends Record> @Nullable R get(Keyspace<K, R> keyspace, K key) {
-        checkRunning();
-        Bound<R> bound = schema.find(keyspace);
-        if (!bound.unique) {
-            throw new PlaitException(
-                    keyspace + " is not unique, so a key may have many rows. Use scan(index).equalTo(key).");
-        }
+        Bound<R> bound = findUnique(keyspace);
         Cell cell = find(bound.shelf, bound.keys.ofKey(scratch, key));
-        return cell == null ? null : rowAt(bound, cell);
+        R row = cell == null ? null : rowAt(bound, cell);
+        gave(row);
+        return row;
+    }
+
+    @Override
+    public final <K, R extends Record> List<@Nullable R> getAll(Keyspace<K, R> keyspace, List<? extends K> keys) {
+        Bound<R> bound = findUnique(keyspace);
+        List<@Nullable R> rows = new ArrayList<>(keys.size());
+        Lookups<Cell> lookups = new Lookups<>();
+        for (Iterator<? extends K> left = keys.iterator(); left.hasNext(); ) {
+            int count = 0;
+            for (; count < Lookups.MAX && left.hasNext(); count++) {
+                lookups.add(bound.shelf.tree(), bound.keys.ofKey(scratch, left.next()));
+            }
+            lookups.run(witness());
+            for (int i = 0; i < count; i++) {
+                Cell cell = lookups.found(i);
+                if (cell == null) {
+                    step();
+                }
+                rows.add(cell == null ? null : rowAt(bound, cell));
+            }
+        }
+        return rows;
     }
 
     @Override
@@ -65,6 +94,16 @@ abstract class Reader implements ReadTx {
             }
         }
         return value == null ? null : bound.rows.read(value);
+    }
+
+    private <R extends Record> Bound<R> findUnique(Keyspace<?, R> keyspace) {
+        checkRunning();
+        Bound<R> bound = schema.find(keyspace);
+        if (!bound.unique) {
+            throw new PlaitException(
+                    keyspace + " is not unique, so a key may have many rows. Use scan(index).equalTo(key).");
+        }
+        return bound;
     }
 
     final void checkRunning() {

@@ -3,6 +3,7 @@ package dev.plait.txn.internal.engine;
 import dev.plait.txn.internal.codec.Input;
 import dev.plait.txn.internal.codec.Output;
 import dev.plait.txn.internal.tree.Key;
+import dev.plait.txn.internal.tree.Lookups;
 import dev.plait.txn.internal.tree.Tree;
 import dev.plait.txn.internal.tree.Witness;
 import java.util.List;
@@ -23,6 +24,8 @@ import java.util.function.IntFunction;
 public final class Redo {
     /** The most that the numbers of a transaction or write take, with the slack that copying a key needs. */
     static final int OVERHEAD_BYTES = 24;
+
+    private record Write(Tree<Cell> tree, Key key, long tid, int offset, int length) {}
 
     private Redo() {}
 
@@ -50,31 +53,31 @@ public final class Redo {
 
     /** Applies writes as part of an epoch, and adds to the list what there is to reclaim. */
     public static void replay(Input in, long epoch, IntFunction<Shelf> shelves, long[] pins, List<Garbage> garbage) {
+        Lookups<Cell> lookups = new Lookups<>();
+        Write[] writes = new Write[Lookups.MAX];
         long tid = Tids.of(epoch, 0);
         while (in.remaining() > 0) {
-            int id = in.getCount();
-            if (id == 0) {
-                tid = Tids.of(epoch, Objects.checkIndex(in.getCount(), Tids.MAX_SEQUENCE + 1));
-                continue;
-            }
-            Tree<Cell> tree = shelves.apply(id).tree();
-            Key key = in.getKey(in.getCount());
-            int length = in.getCount() - 1;
-            int offset = in.skip(Math.max(0, length));
-            Cell cell = tree.getOrAdd(key, Cell::new, Witness.NONE);
-            cell.lock();
-            boolean locked = true;
-            try {
-                if (Tids.withoutStatus(cell.word()) < tid) {
-                    boolean reclaimable = cell.install(tid, in.array(), offset, length, pins);
-                    locked = false;
-                    if (reclaimable) {
-                        garbage.add(new Garbage(tree, cell));
-                    }
+            int count = 0;
+            while (count < writes.length && in.remaining() > 0) {
+                int id = in.getCount();
+                if (id == 0) {
+                    tid = Tids.of(epoch, Objects.checkIndex(in.getCount(), Tids.MAX_SEQUENCE + 1));
+                    continue;
                 }
-            } finally {
-                if (locked) {
-                    cell.unlock();
+                Tree<Cell> tree = shelves.apply(id).tree();
+                Key key = in.getKey(in.getCount());
+                int length = in.getCount() - 1;
+                writes[count++] = new Write(tree, key, tid, in.skip(Math.max(0, length)), length);
+                lookups.add(tree, key);
+            }
+            lookups.run(Witness.NONE);
+            for (int i = 0; i < count; i++) {
+                Write write = writes[i];
+                // No cell leaves its tree during a replay.
+                Cell found = lookups.found(i);
+                Cell cell = found != null ? found : write.tree.getOrAdd(write.key, Cell::new, Witness.NONE);
+                if (cell.installIfNewer(write.tid, in.array(), write.offset, write.length, pins)) {
+                    garbage.add(new Garbage(write.tree, cell));
                 }
             }
         }

@@ -31,6 +31,7 @@ public final class Schema {
         Bound<R> joined = new Bound<>(keyspace, shelf, table, settings.plait().collectionSupport());
         if (table != null) {
             table.indexes.add(joined);
+            table.indexKeysAreImmutable &= joined.keys.isImmutable();
         }
         bound.put(keyspace, joined);
     }

@@ -34,6 +34,7 @@ final class Worker {
     private long after1, after2, after3, after4, after5, after6, after7;
 
     final byte[] scratch = new byte[4 << 10];
+    final long[] words = new long[1024];
     final byte[] arena = new byte[32 << 10];
 
     /** By the epoch's parity: the open epoch's, and the one that the epoch thread is about to take. */

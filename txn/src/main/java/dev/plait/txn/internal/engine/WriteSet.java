@@ -5,10 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.plait.runtime.TooLargeException;
 import dev.plait.txn.internal.codec.Input;
 import dev.plait.txn.internal.codec.Output;
-import java.util.ArrayList;
+import dev.plait.txn.internal.tree.Tree;
+import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The new values of one run, encoded and waiting for its commit, and the placeholders that it has put into trees. */
@@ -19,6 +18,9 @@ final class WriteSet {
     private static final Comparator<Write> LOCK_ORDER =
             Comparator.<Write>comparingInt(write -> write.shelf.id()).thenComparing((a, b) -> a.cell.compare(b.cell));
 
+    /** Up to this many writes are searched one by one. */
+    private static final int FEW = 4;
+
     private static final class Write {
         final Shelf shelf;
         final Cell cell;
@@ -27,18 +29,29 @@ final class WriteSet {
         /** Negative for a delete. */
         int length;
 
+        /** The next in its bucket. */
+        @Nullable
+        Write next;
+
         Write(Shelf shelf, Cell cell) {
             this.shelf = shelf;
             this.cell = cell;
         }
     }
 
+    private record Placeholder(
+            Tree<Cell> tree, Cell cell, @Nullable Placeholder next) {}
+
     /** The values, one after the other. */
     final Output arena;
 
-    private final ArrayList<Write> writes = new ArrayList<>();
-    private final HashMap<Cell, Write> byCell = new HashMap<>();
-    private final ArrayList<Garbage> placeholders = new ArrayList<>();
+    private Write[] writes = new Write[FEW];
+    private int count;
+
+    /** A hash table of the writes, which unlike a HashMap needs no further object for each. */
+    private @Nullable Write[] buckets = new Write[1];
+
+    private @Nullable Placeholder placeholders;
     private int redoBytes = Redo.OVERHEAD_BYTES;
     private int valueBytes;
 
@@ -52,27 +65,23 @@ final class WriteSet {
     }
 
     boolean isEmpty() {
-        return writes.isEmpty();
-    }
-
-    Set<Cell> cells() {
-        return byCell.keySet();
+        return count == 0;
     }
 
     boolean has(Cell cell) {
-        return byCell.containsKey(cell);
+        return find(cell) != null;
     }
 
     /** The new value of a cell that this set has, or null for a delete. */
     @Nullable
     Input valueOf(Cell cell) {
-        Write write = requireNonNull(byCell.get(cell));
+        Write write = requireNonNull(find(cell));
         return write.length < 0 ? null : new Input(arena.array(), write.offset, write.length);
     }
 
     /** What a write would add to the redo. A negative length means a delete. */
     int growth(Cell cell, int length) {
-        Write earlier = byCell.get(cell);
+        Write earlier = find(cell);
         return Math.max(0, length)
                 + (earlier == null ? cell.length() + Redo.OVERHEAD_BYTES : -Math.max(0, earlier.length));
     }
@@ -86,11 +95,9 @@ final class WriteSet {
 
     /** Takes a value that lies in the arena. */
     void stage(Shelf shelf, Cell cell, int offset, int length) {
-        Write write = byCell.get(cell);
+        Write write = find(cell);
         if (write == null) {
-            write = new Write(shelf, cell);
-            byCell.put(cell, write);
-            writes.add(write);
+            write = add(shelf, cell);
             redoBytes += cell.length() + Redo.OVERHEAD_BYTES;
         }
         int growth = Math.max(0, length) - Math.max(0, write.length);
@@ -103,23 +110,23 @@ final class WriteSet {
     /** Squeezes out values that were replaced or refused, so that rewriting one row many times takes no more memory. */
     void tidy() {
         if (arena.size() > 2L * valueBytes + MAX_BYTES) {
-            byte[] old = arena.toArray().clone();
+            byte[] old = Arrays.copyOf(arena.array(), arena.size());
             arena.truncate(0);
-            for (Write write : writes) {
+            for (int i = 0; i < count; i++) {
                 int offset = arena.size();
-                arena.putRaw(old, write.offset, Math.max(0, write.length));
-                write.offset = offset;
+                arena.putRaw(old, writes[i].offset, Math.max(0, writes[i].length));
+                writes[i].offset = offset;
             }
         }
     }
 
     void addPlaceholder(Shelf shelf, Cell cell) {
-        placeholders.add(new Garbage(shelf.tree(), cell));
+        placeholders = new Placeholder(shelf.tree(), cell, placeholders);
     }
 
     void discardPlaceholders() {
-        for (int i = 0; i < placeholders.size(); i++) {
-            placeholders.get(i).cell().discardIfUnused(placeholders.get(i).tree());
+        for (Placeholder one = placeholders; one != null; one = one.next) {
+            one.cell.discardIfUnused(one.tree);
         }
     }
 
@@ -130,19 +137,19 @@ final class WriteSet {
      * @return the newest TID among the cells, or -1 if one has left its tree
      */
     long lock() {
-        while (locked < writes.size() && writes.get(locked).cell.tryLock()) {
+        while (locked < count && writes[locked].cell.tryLock()) {
             locked++;
         }
-        if (locked < writes.size()) {
+        if (locked < count) {
             unlock();
-            writes.sort(LOCK_ORDER);
-            for (; locked < writes.size(); locked++) {
-                writes.get(locked).cell.lock();
+            Arrays.sort(writes, 0, count, LOCK_ORDER);
+            for (; locked < count; locked++) {
+                writes[locked].cell.lock();
             }
         }
         long newest = 0;
         for (int i = 0; i < locked; i++) {
-            long word = writes.get(i).cell.word();
+            long word = writes[i].cell.word();
             if (Tids.isUnhooked(word)) {
                 return -1;
             }
@@ -153,7 +160,7 @@ final class WriteSet {
 
     void unlock() {
         for (int i = unlocked; i < locked; i++) {
-            writes.get(i).cell.unlock();
+            writes[i].cell.unlock();
         }
         unlocked = 0;
         locked = 0;
@@ -162,7 +169,7 @@ final class WriteSet {
     /** Phase 3 of the commit. Each cell is unlocked as soon as it is written. */
     void install(long tid, Epoch epoch, Harvest harvest) {
         while (unlocked < locked) {
-            Write write = writes.get(unlocked);
+            Write write = writes[unlocked];
             boolean reclaimable = write.cell.install(tid, arena.array(), write.offset, write.length, epoch.pins);
             unlocked++;
             if (reclaimable) {
@@ -174,9 +181,37 @@ final class WriteSet {
     void log(long tid, Harvest harvest, Admission admission) {
         Output chunk = harvest.roomFor(redoBytes, admission);
         Redo.begin(chunk, Tids.sequence(tid));
-        for (int i = 0; i < writes.size(); i++) {
-            Write write = writes.get(i);
+        for (int i = 0; i < count; i++) {
+            Write write = writes[i];
             Redo.write(chunk, write.shelf.id(), write.cell, arena.array(), write.offset, write.length);
         }
+    }
+
+    private @Nullable Write find(Cell cell) {
+        Write write = buckets[cell.hashCode() & (buckets.length - 1)];
+        while (write != null && write.cell != cell) {
+            write = write.next;
+        }
+        return write;
+    }
+
+    private Write add(Shelf shelf, Cell cell) {
+        if (count == writes.length) {
+            writes = Arrays.copyOf(writes, Math.max(64, 4 * count));
+            buckets = new Write[writes.length];
+            for (int i = 0; i < count; i++) {
+                link(writes[i]);
+            }
+        }
+        Write write = new Write(shelf, cell);
+        writes[count++] = write;
+        link(write);
+        return write;
+    }
+
+    private void link(Write write) {
+        int bucket = write.cell.hashCode() & (buckets.length - 1);
+        write.next = buckets[bucket];
+        buckets[bucket] = write;
     }
 }

@@ -11,10 +11,13 @@ import dev.plait.txn.internal.engine.Schema;
 import dev.plait.txn.internal.engine.Shelf;
 import dev.plait.txn.internal.engine.Timeline;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The trees of a database, built from one checkpoint and the redo after it. One thread at a time feeds it.
@@ -32,7 +35,9 @@ public final class Replica {
     private final Timeline timeline;
     private final Map<Integer, EpochPart> unfinished = new HashMap<>();
     private Catalog catalog = Catalog.EMPTY;
-    private Map<Integer, Shelf> shelves = Map.of();
+    /** By id. */
+    private @Nullable Shelf[] shelves = {};
+
     private Lineage lineage = Lineage.NONE;
     private long position;
     private long checkpointBytes;
@@ -63,7 +68,7 @@ public final class Replica {
     }
 
     Collection<Shelf> shelves() {
-        return shelves.values();
+        return Arrays.stream(shelves).filter(Objects::nonNull).toList();
     }
 
     /** The address of the last entry of redo that it has taken in. */
@@ -171,7 +176,7 @@ public final class Replica {
     }
 
     private Shelf shelf(int id) {
-        Shelf shelf = shelves.get(id);
+        Shelf shelf = shelves[id];
         if (shelf == null) {
             throw new IndexOutOfBoundsException(id);
         }
@@ -185,10 +190,11 @@ public final class Replica {
     }
 
     private void adopt(Catalog next) {
-        Map<Integer, Shelf> kept = new HashMap<>();
-        next.items()
-                .values()
-                .forEach(item -> kept.put(item.id(), shelves.getOrDefault(item.id(), new Shelf(item.id()))));
+        @Nullable Shelf[] kept = new Shelf[next.nextId()];
+        for (Catalog.Item item : next.items().values()) {
+            int id = item.id();
+            kept[id] = id < shelves.length && shelves[id] != null ? shelves[id] : new Shelf(id);
+        }
         shelves = kept;
         catalog = next;
     }

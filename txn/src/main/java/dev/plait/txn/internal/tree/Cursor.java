@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param <E> the entries
  */
 public final class Cursor<E extends Key> {
+    private static final int READ_AHEAD = 8;
+
     private final Tree<E> tree;
     private final boolean reverse;
     private final Witness witness;
@@ -22,6 +24,7 @@ public final class Cursor<E extends Key> {
     private @Nullable Node leaf;
     private long version;
     private int position;
+    private int stepsInLeaf;
 
     /** Where the leaf's range ends, in the direction of the walk, or null at the edge of the tree. */
     private @Nullable Key fence;
@@ -40,6 +43,10 @@ public final class Cursor<E extends Key> {
     public @Nullable E next() {
         while (!done) {
             Node node = leaf != null ? leaf : seek();
+            if (stepsInLeaf++ % READ_AHEAD == 0) {
+                int first = reverse ? position + 1 - READ_AHEAD : position;
+                node.touchEntries(first, first + READ_AHEAD);
+            }
             Key entry = position >= 0 && position < node.count ? node.keys[position] : null;
             if (!node.isAt(version)) {
                 leaf = null;
@@ -101,6 +108,7 @@ public final class Cursor<E extends Key> {
             if (node.isAt(version)) {
                 witness.saw(node, version);
                 leaf = node;
+                stepsInLeaf = 0;
                 return node;
             }
         }

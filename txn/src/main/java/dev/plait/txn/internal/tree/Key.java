@@ -17,7 +17,7 @@ public class Key {
     /** The least of all keys. */
     public static final Key EMPTY = new Key(new byte[0], 0, 0);
 
-    /** Seven bytes, padded with zeros, then the length or 8 if that is less. The top bit is flipped. */
+    /** A zero bit, seven bytes padded with zeros, then the length or 8 if that is less. Two can be subtracted. */
     final long head;
 
     /** All the bytes, if the head cannot hold them. */
@@ -34,7 +34,7 @@ public class Key {
             }
         }
         long mask = ~(-1L >>> (8 * Math.min(length, HEAD_BYTES)));
-        head = ((first & mask) | Math.min(length, HEAD_BYTES + 1)) ^ Long.MIN_VALUE;
+        head = ((first & mask) >>> 1) | Math.min(length, HEAD_BYTES + 1);
         whole = length > HEAD_BYTES ? Arrays.copyOfRange(bytes, offset, offset + length) : null;
     }
 
@@ -44,13 +44,13 @@ public class Key {
     }
 
     public final int length() {
-        return whole == null ? (int) (head & 0xff) : whole.length;
+        return whole == null ? (int) (head & 0x7f) : whole.length;
     }
 
     /** Needs room for at least eight bytes, and may overwrite those past the key's end. */
     public final void copyTo(byte[] target, int offset) {
         if (whole == null) {
-            BIG_LONG.set(target, offset, head ^ Long.MIN_VALUE);
+            BIG_LONG.set(target, offset, head << 1);
         } else {
             System.arraycopy(whole, 0, target, offset, whole.length);
         }
@@ -73,6 +73,11 @@ public class Key {
         }
         bytes[length - 1]++;
         return new Key(bytes, 0, length);
+    }
+
+    /** Loads the cache lines that a reader of this entry is going to need. The result means nothing. */
+    protected long touch() {
+        return head;
     }
 
     protected final int hashOfBytes() {

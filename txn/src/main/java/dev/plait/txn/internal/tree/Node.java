@@ -21,7 +21,11 @@ public final class Node {
     /** The version of a node that has just been made. */
     public static final long FIRST_VERSION = 0;
 
-    final long[] heads;
+    /** Stands where there is no key, and is above every head. */
+    private static final long NO_HEAD = Long.MAX_VALUE;
+
+    /** The keys' heads, filled up to 32 or 64. */
+    private final long[] heads;
 
     /** A leaf's entries. In an inner node, key {@code i} is the lower bound of child {@code i + 1}. */
     final @Nullable Key[] keys;
@@ -30,7 +34,7 @@ public final class Node {
     int count;
 
     /** Where the last key went, to recognize ascending inserts. */
-    int lastInsert = -1;
+    private int lastInsert = -1;
 
     // An identity hash would make a reader write the node's header.
     private final int hash = ThreadLocalRandom.current().nextInt();
@@ -38,7 +42,8 @@ public final class Node {
     private volatile long version;
 
     Node(int capacity, boolean leaf) {
-        heads = new long[capacity];
+        heads = new long[capacity <= 32 ? 32 : 64];
+        Arrays.fill(heads, NO_HEAD);
         keys = new Key[capacity];
         children = leaf ? null : new Node[capacity + 1];
     }
@@ -84,32 +89,74 @@ public final class Node {
         VERSION.setRelease(this, (seen + STEP) | UNLINKED);
     }
 
+    /** See {@link Key#touch}. */
+    long touch() {
+        long sum = heads[7] + heads[15] + heads[23] + heads[31] + (keys[keys.length - 1] == null ? 0 : 1);
+        return children == null ? sum : sum + children.length;
+    }
+
+    /** Touches the entries of a leaf from one position up to another. */
+    void touchEntries(int from, int end) {
+        long sum = 0;
+        for (int i = Math.max(0, from); i < Math.min(end, keys.length); i++) {
+            Key entry = keys[i];
+            sum += entry == null ? 0 : entry.touch();
+        }
+        Handles.keep(sum);
+    }
+
     boolean isFull() {
-        return count == heads.length;
+        return count == keys.length;
     }
 
     /** The key's position, or the complement of where it would go. During a change it is in range but means nothing. */
     int search(Key key) {
-        long head = key.head;
-        int low = 0;
-        int high = count - 1;
+        int position = countHeadsBelow(key.head);
+        if (position == heads.length || heads[position] != key.head) {
+            return ~position;
+        }
+        return key.whole == null ? position : searchTies(key, position, countHeadsBelow(key.head + 1) - 1);
+    }
+
+    /**
+     * Picks a run of eight and counts within it. Unlike a binary search, this has no branch to mispredict, and its cache
+     * misses overlap.
+     */
+    private int countHeadsBelow(long head) {
+        long[] all = heads;
+        int run = below(all[7], head) + below(all[15], head) + below(all[23], head);
+        if (all.length > 32) {
+            run += below(all[31], head) + below(all[39], head) + below(all[47], head) + below(all[55], head);
+        }
+        int first = 8 * run;
+        return first
+                + below(all[first], head)
+                + below(all[first + 1], head)
+                + below(all[first + 2], head)
+                + below(all[first + 3], head)
+                + below(all[first + 4], head)
+                + below(all[first + 5], head)
+                + below(all[first + 6], head)
+                + below(all[first + 7], head);
+    }
+
+    private static int below(long other, long head) {
+        return (int) ((other - head) >>> 63);
+    }
+
+    private int searchTies(Key key, int first, int last) {
+        int low = first;
+        int high = last;
         while (low <= high) {
             int middle = (low + high) >>> 1;
-            long other = heads[middle];
-            if (other < head) {
+            Key tied = keys[middle];
+            int order = tied == null ? 0 : tied.compare(key);
+            if (order == 0) {
+                return middle;
+            } else if (order < 0) {
                 low = middle + 1;
-            } else if (other > head) {
-                high = middle - 1;
             } else {
-                Key tied = key.whole == null ? null : keys[middle];
-                int order = tied == null ? 0 : tied.compare(key);
-                if (order == 0) {
-                    return middle;
-                } else if (order < 0) {
-                    low = middle + 1;
-                } else {
-                    high = middle - 1;
-                }
+                high = middle - 1;
             }
         }
         return ~low;
@@ -124,6 +171,11 @@ public final class Node {
     int countBelow(Key key) {
         int found = search(key);
         return found >= 0 ? found : ~found;
+    }
+
+    /** How many keys a split keeps. Ascending inserts split at the new key, so that they leave full nodes behind. */
+    int splitPoint(int position) {
+        return position == lastInsert + 1 ? Math.max(position, keys.length / 2) : keys.length / 2;
     }
 
     /** Adds a key and, to an inner node, the child on its right. */
@@ -147,6 +199,7 @@ public final class Node {
         count--;
         System.arraycopy(heads, position + 1, heads, position, count - position);
         System.arraycopy(keys, position + 1, keys, position, count - position);
+        heads[count] = NO_HEAD;
         keys[count] = null;
     }
 
@@ -164,6 +217,7 @@ public final class Node {
         right.count = count - from;
         System.arraycopy(heads, from, right.heads, 0, right.count);
         System.arraycopy(keys, from, right.keys, 0, right.count);
+        Arrays.fill(heads, kept, count, NO_HEAD);
         Arrays.fill(keys, kept, count, null);
         if (children != null) {
             System.arraycopy(children, from, requireNonNull(right.children), 0, right.count + 1);

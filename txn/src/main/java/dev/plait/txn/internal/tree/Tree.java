@@ -78,7 +78,7 @@ public final class Tree<E extends Key> {
             }
             while (node.children != null) {
                 if (node.isFull()) {
-                    splitInner(parent, parentVersion, node, version);
+                    splitInner(parent, parentVersion, node, version, node.countThrough(key));
                     continue restart;
                 }
                 Node child = node.children[node.countThrough(key)];
@@ -179,11 +179,11 @@ public final class Tree<E extends Key> {
         return parent.isAt(parentVersion) && !Node.isUnlinked(version) ? version : -1;
     }
 
-    private void splitInner(@Nullable Node parent, long parentVersion, Node node, long version) {
+    private void splitInner(@Nullable Node parent, long parentVersion, Node node, long version, int branch) {
         Node right = new Node(innerCapacity, false);
         Node above = parent != null ? parent : newRootOver(node);
         if (lockBoth(parent, parentVersion, node, version)) {
-            int kept = innerCapacity / 2;
+            int kept = Math.min(node.splitPoint(branch), innerCapacity - 1);
             Key separator = requireNonNull(node.keys[kept]);
             node.moveTail(kept, right);
             link(above, separator, right, parent, parentVersion);
@@ -199,8 +199,7 @@ public final class Tree<E extends Key> {
             int position,
             E entry,
             Witness witness) {
-        // Ascending inserts split at the new key, so that they leave full leaves behind.
-        int kept = position == leaf.lastInsert + 1 ? Math.max(position, leafCapacity / 2) : leafCapacity / 2;
+        int kept = leaf.splitPoint(position);
         Key first = kept == leafCapacity ? entry : leaf.keys[kept];
         if (first == null) {
             return false;

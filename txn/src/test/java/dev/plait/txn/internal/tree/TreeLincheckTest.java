@@ -31,6 +31,14 @@ public class TreeLincheckTest {
     }
 
     @Operation
+    public boolean containsByBatch(@Param(name = "key") int key) {
+        Lookups<TreeTest.Entry> lookups = new Lookups<>();
+        lookups.add(tree, ENTRIES[key]);
+        lookups.run(Witness.NONE);
+        return lookups.found(0) != null;
+    }
+
+    @Operation
     public boolean add(@Param(name = "key") int key) {
         Leaves leaves = new Leaves();
         tree.getOrAdd(ENTRIES[key], absent -> ENTRIES[key], leaves);
@@ -112,6 +120,10 @@ public class TreeLincheckTest {
         private final TreeSet<Integer> keys = new TreeSet<>(START);
 
         public boolean contains(int key) {
+            return keys.contains(key);
+        }
+
+        public boolean containsByBatch(int key) {
             return keys.contains(key);
         }
 
