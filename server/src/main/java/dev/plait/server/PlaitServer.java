@@ -3,26 +3,45 @@ package dev.plait.server;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.logunit.internal.disk.FileDisk;
+import dev.plait.protocol.internal.layout.Layout;
 import dev.plait.protocol.internal.netty.NettyLoop;
 import dev.plait.protocol.internal.seam.Endpoint;
+import dev.plait.protocol.internal.thread.Waits;
 import dev.plait.runtime.PlaitException;
-import dev.plait.runtime.StorageException;
+import dev.plait.runtime.UnavailableException;
+import dev.plait.server.internal.Addresses;
 import dev.plait.server.internal.RunningNode;
+import dev.plait.server.internal.node.ClusterConfig;
+import dev.plait.server.internal.node.Node;
+import dev.plait.server.internal.zookeeper.ConnectString;
+import dev.plait.server.internal.zookeeper.Ports;
+import dev.plait.server.internal.zookeeper.ZooKeeperLayoutStore;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node that serves clients over TCP, as {@code plait server} does. Its threads are daemons, so a program that only
- * serves calls {@link #awaitStop}.
+ * A node that serves clients over TCP, alone or in a cluster, as {@code plait server} does. Its threads are daemons, so
+ * a program that only serves calls {@link #awaitStop}.
  */
 public final class PlaitServer implements AutoCloseable {
+    /** Moving a vote takes about a second. It cannot hold a node up for longer than this. */
+    private static final long VOTE_NANOS = TimeUnit.SECONDS.toNanos(10);
+
     private final RunningNode running;
     private final Endpoint endpoint;
+    private final @Nullable ZooKeeperLayoutStore layouts;
 
-    private PlaitServer(RunningNode running, Endpoint endpoint) {
+    private PlaitServer(RunningNode running, Endpoint endpoint, @Nullable ZooKeeperLayoutStore layouts) {
         this.running = running;
         this.endpoint = endpoint;
+        this.layouts = layouts;
     }
 
     public static Builder builder() {
@@ -35,7 +54,30 @@ public final class PlaitServer implements AutoCloseable {
     }
 
     /**
-     * Blocks until the server is closed.
+     * Blocks until the server serves, which in a cluster takes other nodes too. It logs what it waits for.
+     *
+     * @return false if it was closed, or found itself removed from its cluster, before that
+     * @throws StorageException if its disk failed or its cluster refused it; it still has to be closed
+     */
+    public boolean awaitReady() throws InterruptedException {
+        try {
+            return finishStart(running.ready().get());
+        } catch (ExecutionException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Whoever waits for one node before stopping the next counts on its vote, too. */
+    private boolean finishStart(boolean served) {
+        running.throwFailure();
+        if (served && layouts != null) {
+            layouts.awaitSettled(VOTE_NANOS);
+        }
+        return served;
+    }
+
+    /**
+     * Blocks until the server is closed, or removed from its cluster.
      *
      * @throws StorageException as soon as it stops serving because its disk failed; it still has to be closed
      */
@@ -43,17 +85,27 @@ public final class PlaitServer implements AutoCloseable {
         running.awaitEnd();
     }
 
-    /** Stops serving and releases the port, the directory and all threads. Clients wait for the next start. */
+    /**
+     * Hands its work to the rest of its cluster, stops serving, and releases the ports, the directory and all threads.
+     * Clients move to another node, or wait for the next start.
+     */
     @Override
     public void close() {
         running.close();
     }
 
-    /** A server's settings. */
+    /** A server's settings. With neither {@link #seeds} nor {@link #zookeeper} it stands alone. */
     public static final class Builder {
         private @Nullable Path data;
         private Endpoint listen = new Endpoint("127.0.0.1", 7400);
         private boolean sync = true;
+        private List<Endpoint> seeds = List.of();
+        private @Nullable ConnectString zookeeper;
+        private @Nullable Endpoint advertise;
+        private Set<Role> roles = EnumSet.allOf(Role.class);
+        private int copies = ClusterConfig.DEFAULT_COPIES;
+        private long catchUpRate = ClusterConfig.DEFAULT_COPY_BYTES_PER_SECOND;
+        private @Nullable String clusterSetting;
 
         private Builder() {}
 
@@ -63,14 +115,13 @@ public final class PlaitServer implements AutoCloseable {
             return this;
         }
 
-        /** {@code HOST:PORT} to listen on; 127.0.0.1:7400 by default. Port 0 takes any free one. */
+        /**
+         * {@code HOST:PORT} to listen on; 127.0.0.1:7400 by default. Port 0 takes any free one. The embedded ZooKeeper
+         * of a cluster uses the three ports above.
+         */
         public Builder listen(String hostAndPort) {
-            try {
-                listen = Endpoint.parse(hostAndPort);
-                return this;
-            } catch (IllegalArgumentException e) {
-                throw new PlaitException(String.valueOf(e.getMessage()));
-            }
+            listen = Addresses.parse(hostAndPort);
+            return this;
         }
 
         /** Whether a write is synced before it is acknowledged; true by default. If not, a power cut can lose it. */
@@ -79,25 +130,151 @@ public final class PlaitServer implements AutoCloseable {
             return this;
         }
 
-        /** Recovers the store, and returns once it serves. */
+        /** The {@code HOST:PORT} of each node that founds the cluster. Any of the texts may be a list. */
+        public Builder seeds(String... hostsAndPorts) {
+            seeds = Addresses.parseSeeds(hostsAndPorts);
+            return this;
+        }
+
+        /** Keeps the layout in your own ZooKeeper, such as {@code zk1:2181,zk2:2181/chroot}, and embeds none. */
+        public Builder zookeeper(String connectString) {
+            try {
+                zookeeper = ConnectString.parse(connectString);
+                return this;
+            } catch (IllegalArgumentException e) {
+                throw new PlaitException(String.valueOf(e.getMessage()));
+            }
+        }
+
+        /** {@code HOST:PORT} by which other nodes and clients reach this one. By default, its own among the seeds. */
+        public Builder advertise(String hostAndPort) {
+            advertise = Addresses.requireDialable(Addresses.parse(hostAndPort));
+            clusterSetting = "advertise";
+            return this;
+        }
+
+        /** What this node may do; by default everything. */
+        public Builder roles(Role... allowed) {
+            if (allowed.length == 0) {
+                throw new PlaitException("A node needs at least one role.");
+            }
+            roles = EnumSet.copyOf(List.of(allowed));
+            clusterSetting = roles.size() < Role.values().length ? "roles" : clusterSetting;
+            return this;
+        }
+
+        /** How many copies of each entry to keep, nodes allowing; 3 by default. It is fixed when a cluster is founded. */
+        public Builder copies(int count) {
+            if (count < 2 || count > Layout.MAX_NODES) {
+                throw new PlaitException(
+                        "A cluster keeps from 2 to " + Layout.MAX_NODES + " copies, not " + count + ".");
+            }
+            copies = count;
+            clusterSetting = "copies";
+            return this;
+        }
+
+        /** The most that this node copies from the others while it catches up; 64 MiB a second by default. */
+        public Builder catchUpRate(long bytesPerSecond) {
+            if (bytesPerSecond < 1) {
+                throw new PlaitException("The catch-up rate must be at least one byte a second.");
+            }
+            catchUpRate = bytesPerSecond;
+            return this;
+        }
+
+        /** Launches the server and returns once it serves. After 5 minutes it gives up, and says what was missing. */
         public PlaitServer start() {
+            PlaitServer server = launch();
+            RunningNode running = server.running;
+            try {
+                if (!Waits.await(running.ready(), RunningNode.START_NANOS)) {
+                    throw new UnavailableException("The server did not start in 5 minutes: " + running.problem() + ".");
+                }
+                if (!server.finishStart(running.ready().join())) {
+                    throw new PlaitException(data + " belongs to a node that was removed from its cluster. To join"
+                            + " again, start with an empty directory.");
+                }
+                return server;
+            } catch (RuntimeException e) {
+                server.close();
+                throw e;
+            }
+        }
+
+        /** Binds the port and recovers the directory, without waiting for other nodes. See {@link #awaitReady}. */
+        public PlaitServer launch() {
             Path directory = data;
             if (directory == null) {
-                throw new PlaitException("A server needs a data directory. Call data(...) before start().");
+                throw new PlaitException("A server needs a data directory. Call data(...) first.");
+            }
+            boolean alone = seeds.isEmpty() && zookeeper == null;
+            if (alone && clusterSetting != null) {
+                throw new PlaitException(
+                        "The setting '" + clusterSetting + "' is for a node of a cluster. Add seeds, or leave it out.");
             }
             NettyLoop loop = new NettyLoop("plait-node");
-            // The port comes first, so that a mistake in it leaves the directory untouched.
-            NettyLoop.Port port = bind(loop);
-            RunningNode running = RunningNode.start(loop, () -> FileDisk.open(directory), sync);
-            port.accept(running.node()::accept);
-            return new PlaitServer(running, new Endpoint(listen.host(), port.number()));
+            ZooKeeperLayoutStore layouts = null;
+            try {
+                // The ports come first, so that a mistake in them leaves the directory untouched.
+                NettyLoop.Port port = bind(loop);
+                Endpoint address = new Endpoint(listen.host(), port.number());
+                Node.Cluster cluster = null;
+                if (!alone) {
+                    address = advertise != null ? advertise : Addresses.advertised(address, seeds);
+                    layouts = openLayouts(loop, directory, address);
+                    cluster = new Node.Cluster(config(address), loop, layouts, new SecureRandom());
+                }
+                RunningNode running = RunningNode.launch(loop, () -> FileDisk.open(directory), sync, cluster);
+                if (layouts != null) {
+                    running.beforeRelease(closing(layouts, running));
+                }
+                port.accept(running.node()::accept);
+                return new PlaitServer(running, address, layouts);
+            } catch (RuntimeException | Error e) {
+                loop.close();
+                if (layouts != null) {
+                    layouts.close();
+                }
+                throw e;
+            }
+        }
+
+        /** A removed node stays until its vote has passed on, or the others might be left without a quorum. */
+        private static Runnable closing(ZooKeeperLayoutStore layouts, RunningNode running) {
+            return () -> {
+                if (running.wasRemoved()) {
+                    layouts.awaitSettled(VOTE_NANOS);
+                }
+                layouts.close();
+            };
+        }
+
+        private ClusterConfig config(Endpoint address) {
+            return new ClusterConfig(
+                    address, seeds, roles.contains(Role.SEQUENCER), roles.contains(Role.LOG_UNIT), copies, catchUpRate);
+        }
+
+        private ZooKeeperLayoutStore openLayouts(NettyLoop loop, Path directory, Endpoint address) {
+            if (zookeeper != null) {
+                return ZooKeeperLayoutStore.external(loop, zookeeper);
+            }
+            Addresses.requireRoomAbove(listen, address, seeds);
+            try {
+                Ports.requireFree(listen);
+            } catch (IOException e) {
+                throw new PlaitException(
+                        "Cannot listen on " + e.getMessage() + ". A node of a cluster also needs the " + Ports.COUNT
+                                + " ports above its own; put nodes on one host 10 ports apart.",
+                        e);
+            }
+            return ZooKeeperLayoutStore.embedded(loop, directory.resolve("zookeeper"), listen, address, seeds);
         }
 
         private NettyLoop.Port bind(NettyLoop loop) {
             try {
                 return loop.bind(listen);
             } catch (IOException e) {
-                loop.close();
                 throw new PlaitException(
                         "Cannot listen on " + listen + ": " + e.getMessage() + ". Stop whatever uses the port, or"
                                 + " choose another port or an address of this machine.",

@@ -16,6 +16,7 @@ import dev.plait.server.internal.node.Node;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
@@ -29,27 +30,48 @@ import org.jspecify.annotations.Nullable;
 /** A node with its threads and its disk, from recovery to close. */
 @Slf4j
 public final class RunningNode implements AutoCloseable {
-    private static final long START_NANOS = TimeUnit.MINUTES.toNanos(5);
+    public static final long START_NANOS = TimeUnit.MINUTES.toNanos(5);
 
     private final ThreadedLoop loop;
     private final List<PlainLoop> diskThreads = new ArrayList<>();
+    /** True once it has served, false if it ended first. */
     private final CompletableFuture<Boolean> ready = new CompletableFuture<>();
+
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
     private final AtomicBoolean closing = new AtomicBoolean();
     private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
     private volatile @Nullable StoreException failure;
+    private volatile boolean removed;
     private volatile @Nullable Disk disk;
     private volatile @Nullable Node node;
+    private volatile Runnable beforeRelease = () -> {};
 
     private RunningNode(ThreadedLoop loop) {
         this.loop = loop;
     }
 
-    /** Takes over the loop, and returns once the node serves. A failure leaves nothing running. */
+    /** Takes over the loop, and returns once a node that stands alone serves. A failure leaves nothing running. */
     public static RunningNode start(ThreadedLoop loop, Supplier<Disk> openDisk, boolean sync) {
+        RunningNode running = launch(loop, openDisk, sync, null);
+        try {
+            if (!Waits.await(running.ready, START_NANOS)) {
+                throw new StorageException(
+                        "The store did not start within 5 minutes. Check whether its disk has stalled.");
+            }
+            running.throwFailure();
+            return running;
+        } catch (RuntimeException e) {
+            running.close();
+            throw e;
+        }
+    }
+
+    /** Takes over the loop, and returns once the directory is recovered. A failure leaves nothing running. */
+    public static RunningNode launch(
+            ThreadedLoop loop, Supplier<Disk> openDisk, boolean sync, Node.@Nullable Cluster cluster) {
         RunningNode running = new RunningNode(loop);
         try {
-            running.recover(openDisk.get(), sync);
+            running.recover(openDisk.get(), sync, cluster);
             return running;
         } catch (StoreException e) {
             running.close();
@@ -60,13 +82,13 @@ public final class RunningNode implements AutoCloseable {
         }
     }
 
-    private void recover(Disk opened, boolean sync) {
+    private void recover(Disk opened, boolean sync, Node.@Nullable Cluster cluster) {
         disk = opened;
         DataDirectory directory = DataDirectory.open(opened, new SecureRandom());
         StoreThreads threads =
                 new StoreThreads(diskThread("plait-journal"), diskThread("plait-reader"), diskThread("plait-upkeep"));
         StoreOptions options = StoreOptions.builder().sync(sync).build();
-        Node made = new Node(directory, options, Sequencer.DEFAULT_CONFLICT_KEYS, loop, threads, null, new Events());
+        Node made = new Node(directory, options, Sequencer.DEFAULT_CONFLICT_KEYS, loop, threads, cluster, new Events());
         node = made;
         Consumer<Throwable> onCrash = crash -> made.fail(new StoreException(
                 "The node stopped after an internal error (" + crash + "). No acknowledged write is lost; restart it.",
@@ -74,13 +96,6 @@ public final class RunningNode implements AutoCloseable {
         loop.onCrash(onCrash);
         diskThreads.forEach(thread -> thread.onCrash(crash -> loop.execute(() -> onCrash.accept(crash))));
         loop.execute(made::start);
-        if (!Waits.await(ready, START_NANOS)) {
-            throw new StoreException("The store did not start within 5 minutes. Check whether its disk has stalled.");
-        }
-        StoreException failed = failure;
-        if (failed != null) {
-            throw failed;
-        }
     }
 
     private Executor diskThread(String name) {
@@ -93,44 +108,77 @@ public final class RunningNode implements AutoCloseable {
         return requireNonNull(node);
     }
 
-    /** Waits until the node is closed, or throws {@link StorageException} as soon as it fails. */
+    /** Completes with true once the node has served, or with false if it ends first. */
+    public CompletableFuture<Boolean> ready() {
+        return ready;
+    }
+
+    public boolean wasRemoved() {
+        return removed;
+    }
+
+    /** Why it does not serve, as far as it can say within a second. */
+    public String problem() {
+        CompletableFuture<String> answer = new CompletableFuture<>();
+        String stalled = "its disk may have stalled";
+        loop.execute(() -> answer.complete(Objects.requireNonNullElse(node().problem(), stalled)));
+        Waits.await(answer, TimeUnit.SECONDS.toNanos(1));
+        return answer.getNow(stalled);
+    }
+
+    /** Waits until the node is closed or removed, or throws {@link StorageException} as soon as it fails. */
     public void awaitEnd() throws InterruptedException {
         try {
             ended.get();
         } catch (ExecutionException e) {
             throw new IllegalStateException(e);
         }
+        throwFailure();
+    }
+
+    public void throwFailure() {
         StoreException failed = failure;
         if (failed != null) {
             throw toPublic(failed);
         }
     }
 
+    /** Sets what {@link #close} runs once the node has stopped, while it still has the directory to itself. */
+    public void beforeRelease(Runnable step) {
+        beforeRelease = step;
+    }
+
     @Override
     public void close() {
         if (!closing.compareAndSet(false, true)) {
-            Waits.await(closed, ThreadedLoop.JOIN_NANOS);
+            Waits.await(closed, 3 * ThreadedLoop.JOIN_NANOS);
             return;
         }
         try {
             Node running = node;
             if (running != null) {
                 CompletableFuture<Boolean> stopped = new CompletableFuture<>();
-                loop.execute(() -> running.close(() -> stopped.complete(true)));
+                loop.execute(() -> running.handOver(() -> running.close(() -> stopped.complete(true))));
                 if (!Waits.await(stopped, ThreadedLoop.JOIN_NANOS)) {
                     log.warn("The disk did not finish within 10 s. The next start recovers as after a crash.");
                 }
             }
             loop.close();
             diskThreads.forEach(PlainLoop::close);
+            beforeRelease.run();
             Disk opened = disk;
             if (opened != null) {
                 opened.close();
             }
         } finally {
             closed.complete(true);
-            ended.complete(true);
+            end();
         }
+    }
+
+    private void end() {
+        ready.complete(false);
+        ended.complete(true);
     }
 
     private static StorageException toPublic(StoreException failure) {
@@ -146,8 +194,14 @@ public final class RunningNode implements AutoCloseable {
         @Override
         public void onFailure(StoreException cause) {
             failure = cause;
-            ready.complete(true);
-            ended.complete(true);
+            end();
+        }
+
+        @Override
+        public void onRemoved() {
+            log.info("This node has been removed from its cluster. Its data directory is no longer needed.");
+            removed = true;
+            end();
         }
     }
 }

@@ -37,6 +37,9 @@ final class Dialer {
 
     Session dial(long deadline) throws Unreachable, InterruptedException {
         List<Endpoint> candidates = servers.list();
+        if (candidates.isEmpty()) {
+            throw new Unreachable("no other node of the cluster has answered yet");
+        }
         for (int i = 0; i < candidates.size(); i++) {
             Endpoint server = candidates.get(i);
             long delayMillis = (long) Math.min(i, 3) * HEAD_START_MILLIS;

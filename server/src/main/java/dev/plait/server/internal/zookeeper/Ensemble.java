@@ -90,6 +90,13 @@ final class Ensemble implements Sessions.Servers, AutoCloseable {
         return seating != null && seating.equals(settledFor);
     }
 
+    void awaitSettled(long nanos) {
+        long start = System.nanoTime();
+        while (followed != null && !isSettled() && !closed && System.nanoTime() - start < nanos) {
+            Waits.join(thread, TimeUnit.MILLISECONDS.toNanos(10));
+        }
+    }
+
     boolean leads() {
         Peer running = peer;
         return running != null && running.getPeerState() == Peer.ServerState.LEADING && running.isInStep();
@@ -176,6 +183,9 @@ final class Ensemble implements Sessions.Servers, AutoCloseable {
                         Voters.parse(new String(curator.getConfig().forEnsemble(), UTF_8)),
                         register.peek(curator)));
         Voters current = reading.voters();
+        if (!voters.equals(current.nodes())) {
+            log.info("The voters of the embedded ZooKeeper are {}", current.nodes());
+        }
         voters = current.nodes();
         if (reading.layout() == null) {
             return false;
@@ -225,7 +235,6 @@ final class Ensemble implements Sessions.Servers, AutoCloseable {
                         .withNewMembers(next.lines())
                         .fromConfig(next.version())
                         .forEnsemble());
-        log.info("The voters of the embedded ZooKeeper are now {}", next.nodes());
     }
 
     private void stopServer() {
@@ -266,9 +275,7 @@ final class Ensemble implements Sessions.Servers, AutoCloseable {
 
     @Override
     public String explain(String trouble) {
-        if (trouble.isEmpty()) {
-            return "no other node of the cluster has answered yet";
-        }
+
         List<Endpoint> known = voters;
         return "the embedded ZooKeeper has no quorum. It needs "
                 + (known.isEmpty() ? "most of the nodes that vote" : known.size() / 2 + 1 + " of the nodes " + known)

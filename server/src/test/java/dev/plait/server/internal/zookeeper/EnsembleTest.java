@@ -221,8 +221,8 @@ class EnsembleTest {
         TestNode node = new TestNode();
         node.ensemble = new Ensemble(node.data, node.address, node.address, List.of(node.address), this::decode);
         node.ensemble.start();
-        assertThatThrownBy(() -> node.ensemble.register().read(System.nanoTime() + 1_500_000_000L))
-                .hasMessageContaining("no other node");
+        Thread.sleep(1500);
+        assertThatThrownBy(node::read).hasMessageContaining("no other node");
         assertThat(node.data).doesNotExist();
     }
 
