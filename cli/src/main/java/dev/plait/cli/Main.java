@@ -4,8 +4,12 @@ import dev.plait.cli.internal.ClasspathCommand;
 import dev.plait.cli.internal.Commands;
 import dev.plait.cli.internal.DemoCommand;
 import dev.plait.cli.internal.JpegCommand;
+import dev.plait.cli.internal.LocalClusterCommand;
+import dev.plait.cli.internal.RecoverCommand;
+import dev.plait.cli.internal.RemoveNodeCommand;
 import dev.plait.cli.internal.ServerCommand;
 import dev.plait.cli.internal.StatusCommand;
+import java.security.Security;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -22,6 +26,9 @@ import picocli.CommandLine.ScopeType;
             ServerCommand.class,
             StatusCommand.class,
             JpegCommand.class,
+            LocalClusterCommand.Group.class,
+            RemoveNodeCommand.Group.class,
+            RecoverCommand.class,
             ClasspathCommand.class,
             CommandLine.HelpCommand.class
         })
@@ -29,6 +36,9 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
+        // The JDK would remember an address for 30 s, and that a name has none for 10 s, though a node has moved.
+        Security.setProperty("networkaddress.cache.ttl", "2");
+        Security.setProperty("networkaddress.cache.negative.ttl", "1");
         System.exit(Commands.of(new Main()).execute(args));
     }
 }

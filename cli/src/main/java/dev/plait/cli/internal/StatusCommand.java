@@ -1,49 +1,59 @@
 package dev.plait.cli.internal;
 
+import dev.plait.protocol.internal.layout.Member;
+import dev.plait.protocol.internal.layout.Shards;
 import dev.plait.protocol.internal.message.NodeStatus;
-import dev.plait.runtime.PlaitException;
-import dev.plait.runtime.internal.client.LogClients;
-import dev.plait.runtime.internal.client.StoreUrl;
+import dev.plait.protocol.internal.message.NodeStatus.MemberStatus;
 import dev.plait.runtime.internal.client.ThreadedLogClient;
 import java.io.PrintWriter;
-import java.nio.file.Files;
-import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** Reports on a store, and fails if it cannot be reached. */
-@Command(name = "status", description = "Show the state of a store.")
+@Command(name = "status", description = "Show the state of a store and its nodes.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class StatusCommand implements Runnable {
     @Spec
     private CommandSpec spec;
 
-    @Option(names = "--url", required = true, paramLabel = "URL", description = "For example plait://127.0.0.1:7400.")
-    private String url;
+    @Mixin
+    private StoreOption store = new StoreOption(3);
 
     @Option(names = "--json", description = "Print one JSON object.")
     private boolean json;
 
-    @Option(
-            names = "--timeout",
-            paramLabel = "SECONDS",
-            defaultValue = "3",
-            description = "How long to wait for the store (default: ${DEFAULT-VALUE}).")
-    private int timeoutSeconds;
-
     @Override
     public void run() {
-        checkUsage();
         NodeStatus status;
-        try (ThreadedLogClient client = LogClients.connect(url, Duration.ofSeconds(timeoutSeconds), true)) {
+        try (ThreadedLogClient client = store.connect()) {
             status = client.status(client.deadline()).await();
         }
+        Map<String, Object> facts = factsOf(status);
+        List<Map<String, Object>> nodes = status.nodes().stream()
+                .filter(node -> node.member().standing() != Member.Standing.REMOVED)
+                .map(StatusCommand::factsOf)
+                .toList();
+        PrintWriter out = spec.commandLine().getOut();
+        if (json) {
+            facts.put("nodes", nodes);
+            out.println(json(facts));
+        } else {
+            facts.forEach((name, value) -> out.printf("%-12s %s%n", name, text(value)));
+            printTable(out, nodes);
+        }
+    }
+
+    private static Map<String, Object> factsOf(NodeStatus status) {
         Map<String, Object> facts = new LinkedHashMap<>();
         facts.put("state", status.fullReason() == null ? "serving" : "full");
         if (status.fullReason() != null) {
@@ -52,32 +62,70 @@ public final class StatusCommand implements Runnable {
         facts.put("cluster", status.cluster().toString());
         facts.put("epoch", status.epoch());
         facts.put("mark", status.mark());
+        facts.put("copies", status.copies());
         facts.put("diskBytes", status.diskBytes());
         facts.put("connections", status.connections());
-        PrintWriter out = spec.commandLine().getOut();
-        if (json) {
-            out.println(facts.entrySet().stream()
-                    .map(fact -> Commands.jsonString(fact.getKey()) + ": "
-                            + (fact.getValue() instanceof String text ? Commands.jsonString(text) : fact.getValue()))
-                    .collect(Collectors.joining(", ", "{", "}")));
-        } else {
-            facts.forEach((name, value) -> out.printf("%-12s %s%n", name, Commands.printable(value.toString())));
-        }
+        return facts;
     }
 
-    private void checkUsage() {
-        if (timeoutSeconds < 1) {
-            throw new ParameterException(spec.commandLine(), "--timeout must be at least 1 second.");
+    private static Map<String, Object> factsOf(MemberStatus node) {
+        Member member = node.member();
+        List<String> roles = new ArrayList<>();
+        if (member.sequencer()) {
+            roles.add("sequencer");
         }
-        StoreUrl store;
-        try {
-            store = StoreUrl.parse(url);
-        } catch (PlaitException e) {
-            throw new ParameterException(spec.commandLine(), "--url: " + Commands.printable("" + e.getMessage()));
+        if (member.logUnit()) {
+            roles.add("log-unit");
         }
-        // Connecting would create the store, and then report that a mistyped directory is in good health.
-        if (store instanceof StoreUrl.Embedded local && local.directory() != null && !Files.exists(local.directory())) {
-            throw new PlaitException("There is no store at " + local.directory() + ". Check the path.");
+        Map<String, Object> facts = new LinkedHashMap<>();
+        facts.put("id", member.id().toString());
+        facts.put("address", member.address().toString());
+        facts.put("state", node.state().name().toLowerCase(Locale.ROOT).replace('_', '-'));
+        facts.put("leaving", member.standing() == Member.Standing.LEAVING);
+        facts.put("roles", roles);
+        facts.put("sequencing", node.sequencer());
+        facts.put("stripes", Long.bitCount(node.shards() & Shards.ALL_STRIPES));
+        facts.put("partitions", Long.bitCount(node.shards() & Shards.ALL_PARTITIONS));
+        facts.put("toCopy", node.missingAddresses());
+        facts.put("diskBytes", node.diskBytes());
+        return facts;
+    }
+
+    private static void printTable(PrintWriter out, List<Map<String, Object>> rows) {
+        if (rows.isEmpty()) {
+            return;
         }
+        List<List<String>> cells = new ArrayList<>();
+        cells.add(List.copyOf(rows.get(0).keySet()));
+        rows.forEach(
+                row -> cells.add(row.values().stream().map(StatusCommand::text).toList()));
+        String format = IntStream.range(0, cells.get(0).size())
+                .map(column -> cells.stream()
+                        .mapToInt(row -> row.get(column).length())
+                        .max()
+                        .orElseThrow())
+                .mapToObj(width -> "%-" + width + "s")
+                .collect(Collectors.joining("  "));
+        out.println();
+        cells.forEach(row -> out.println(String.format(format, row.toArray()).stripTrailing()));
+    }
+
+    private static String text(Object value) {
+        if (value instanceof List<?> items) {
+            return items.stream().map(StatusCommand::text).collect(Collectors.joining(","));
+        }
+        return value instanceof Boolean flag ? (flag ? "yes" : "no") : Commands.printable(value.toString());
+    }
+
+    private static String json(Object value) {
+        if (value instanceof Map<?, ?> fields) {
+            return fields.entrySet().stream()
+                    .map(field -> json(field.getKey()) + ": " + json(field.getValue()))
+                    .collect(Collectors.joining(", ", "{", "}"));
+        }
+        if (value instanceof List<?> items) {
+            return items.stream().map(StatusCommand::json).collect(Collectors.joining(", ", "[", "]"));
+        }
+        return value instanceof String text ? Commands.jsonString(text) : value.toString();
     }
 }

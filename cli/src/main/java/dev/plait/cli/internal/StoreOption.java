@@ -1,0 +1,49 @@
+package dev.plait.cli.internal;
+
+import dev.plait.runtime.PlaitException;
+import dev.plait.runtime.internal.client.LogClients;
+import dev.plait.runtime.internal.client.StoreUrl;
+import dev.plait.runtime.internal.client.ThreadedLogClient;
+import java.nio.file.Files;
+import java.time.Duration;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** The options of a command that asks a running store. */
+@SuppressWarnings("NullAway.Init") // picocli fills the fields.
+final class StoreOption {
+    @Spec(Spec.Target.MIXEE)
+    private CommandSpec spec;
+
+    @Option(names = "--url", required = true, paramLabel = "URL", description = "For example plait://127.0.0.1:7400.")
+    private String url;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "SECONDS",
+            description = "How long to wait for an answer from the store (default: ${DEFAULT-VALUE}).")
+    private int timeoutSeconds;
+
+    StoreOption(int timeoutSeconds) {
+        this.timeoutSeconds = timeoutSeconds;
+    }
+
+    ThreadedLogClient connect() {
+        if (timeoutSeconds < 1) {
+            throw new ParameterException(spec.commandLine(), "--timeout must be at least 1 second.");
+        }
+        StoreUrl store;
+        try {
+            store = StoreUrl.parse(url);
+        } catch (PlaitException e) {
+            throw new ParameterException(spec.commandLine(), "--url: " + Commands.printable("" + e.getMessage()));
+        }
+        // Connecting would create the store, and then report that a mistyped directory is in good health.
+        if (store instanceof StoreUrl.Embedded local && local.directory() != null && !Files.exists(local.directory())) {
+            throw new PlaitException("There is no store at " + local.directory() + ". Check the path.");
+        }
+        return LogClients.connect(url, Duration.ofSeconds(timeoutSeconds), true);
+    }
+}
