@@ -1,5 +1,6 @@
 package dev.plait.benchmarks;
 
+import dev.plait.benchmarks.internal.FailoverCommand;
 import dev.plait.benchmarks.internal.JmhCommand;
 import dev.plait.benchmarks.internal.StartupCommand;
 import dev.plait.benchmarks.internal.StreamsCommand;
@@ -23,6 +24,7 @@ import picocli.CommandLine.ScopeType;
             TpccCommand.class,
             StartupCommand.class,
             StreamsCommand.class,
+            FailoverCommand.class,
             CommandLine.HelpCommand.class
         })
 public final class Main {

@@ -1,0 +1,196 @@
+package dev.plait.benchmarks.internal;
+
+import dev.plait.cli.internal.ScratchDirectory;
+import dev.plait.cli.internal.Sizes;
+import dev.plait.protocol.internal.message.NodeStatus;
+import dev.plait.protocol.internal.message.NodeStatus.MemberStatus;
+import dev.plait.protocol.internal.seam.Endpoint;
+import dev.plait.runtime.Append;
+import dev.plait.runtime.Log;
+import dev.plait.runtime.Plait;
+import dev.plait.runtime.PlaitException;
+import dev.plait.runtime.internal.client.LogClients;
+import dev.plait.runtime.internal.client.ThreadedLogClient;
+import dev.plait.server.internal.PortBlock;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Stops one node of three while clients write, and reports the longest that a write took. */
+@Command(name = "failover", description = "Time the pause in writes when a node of three is killed, stopped or frozen.")
+@SuppressWarnings("NullAway.Init") // picocli fills the fields.
+public final class FailoverCommand implements Callable<Integer> {
+    private static final int NODES = 3;
+    private static final int FILL_ENTRY_BYTES = 16 << 10;
+    private static final long SETTLE_MILLIS = 1000;
+
+    private enum Fault {
+        KILL,
+        TERM,
+        STOP
+    }
+
+    @Mixin
+    private Report report;
+
+    @Option(
+            names = "--data",
+            split = ",",
+            paramLabel = "SIZE",
+            converter = Sizes.class,
+            description = "How much the cluster holds; each node needs that much disk (default: 100M,5G).")
+    private @Nullable List<Long> sizes;
+
+    @Option(names = "--rounds", paramLabel = "N", description = "How often each fault strikes each role (default: 3).")
+    private @Nullable Integer rounds;
+
+    private final List<NodeProcess> nodes = new ArrayList<>();
+    private final Map<String, List<Double>> pauses = new TreeMap<>();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        int count = report.count("--rounds", rounds, 3, 1);
+        for (long bytes : sizes != null ? sizes : report.quick ? List.of(1L << 20) : List.of(100L << 20, 5L << 30)) {
+            List<PortBlock> ports =
+                    Stream.generate(PortBlock::take).limit(NODES).toList();
+            try (ScratchDirectory scratch = ScratchDirectory.create("plait-failover")) {
+                try {
+                    measure(start(scratch.path(), ports, bytes), bytes, count);
+                } finally {
+                    nodes.forEach(NodeProcess::close);
+                    nodes.clear();
+                    ports.forEach(PortBlock::close);
+                }
+            }
+        }
+        return 0;
+    }
+
+    private String start(Path root, List<PortBlock> ports, long bytes) throws IOException {
+        long needed = NODES * (bytes + bytes / 10) + (1L << 30);
+        if (Files.getFileStore(root).getUsableSpace() < needed) {
+            throw new PlaitException("This needs " + (needed >> 20) + " MiB free in " + root.getParent()
+                    + ". Make room, or give a smaller --data.");
+        }
+        String seeds = ports.stream().map(block -> block.endpoint().toString()).collect(Collectors.joining(","));
+        for (PortBlock block : ports) {
+            Path data = root.resolve("node-" + block.first());
+            List<String> options = List.of("--data", data.toString(), "--seeds", seeds);
+            NodeProcess node = new NodeProcess(List.of("-Xmx1g"), Path.of(data + ".log"), block.endpoint(), options);
+            nodes.add(node);
+            node.start();
+        }
+        for (NodeProcess node : nodes) {
+            node.awaitReady();
+        }
+        return "plait://" + seeds;
+    }
+
+    private void measure(String url, long bytes, int count) throws IOException, InterruptedException {
+        String name = "failover/" + (bytes >> 20) + "MiB/";
+        pauses.clear();
+        try (Plait plait = Plait.connect(url);
+                ThreadedLogClient admin = LogClients.connect(url, Duration.ofSeconds(30), true)) {
+            report.progress("Writing " + (bytes >> 20) + " MiB");
+            fill(plait.log(), bytes);
+            try (Writers writers = new Writers(plait.log())) {
+                for (int round = 0; round < count; round++) {
+                    for (Fault fault : report.quick ? List.of(Fault.KILL, Fault.TERM) : List.of(Fault.values())) {
+                        for (int victim = 0; victim < (report.quick ? 1 : NODES); victim++) {
+                            strike(fault, victim, admin, writers);
+                        }
+                    }
+                }
+                writers.verify();
+                pauses.forEach((what, millis) -> report.figure(name + what, "plait", "longest-write", "ms", millis));
+                report.figure(name + "all", "plait", "errors", "calls", List.of((double) writers.errors()));
+            }
+        }
+    }
+
+    private static void fill(Log log, long bytes) {
+        Random random = new Random(1);
+        ArrayDeque<CompletableFuture<Long>> window = new ArrayDeque<>();
+        for (long i = 0; i < bytes / FILL_ENTRY_BYTES; i++) {
+            byte[] data = new byte[FILL_ENTRY_BYTES];
+            random.nextBytes(data);
+            window.add(log.appendAsync(Append.to("data/" + i % 1000, data)));
+            if (window.size() > 256) {
+                window.remove().join();
+            }
+        }
+        window.forEach(CompletableFuture::join);
+    }
+
+    /** Victim 0 is the sequencer, 1 is ZooKeeper's leader, and 2 is neither. The first two may be one node. */
+    private void strike(Fault fault, int victim, ThreadedLogClient admin, Writers writers)
+            throws IOException, InterruptedException {
+        Endpoint sequencer = awaitHealth(admin).nodes().stream()
+                .filter(MemberStatus::sequencer)
+                .findAny()
+                .orElseThrow()
+                .member()
+                .address();
+        Predicate<NodeProcess> sequences = node -> node.listen().equals(sequencer);
+        Predicate<NodeProcess> leads = node -> node.zooKeeperMode().equals("leader");
+        NodeProcess node = nodes.stream()
+                .filter(List.of(sequences, leads, sequences.or(leads).negate()).get(victim))
+                .findAny()
+                .orElse(nodes.get(0));
+        String role = sequences.test(node)
+                ? (leads.test(node) ? "both" : "sequencer")
+                : leads.test(node) ? "zookeeper" : "other";
+        writers.longestMillis();
+        Thread.sleep(SETTLE_MILLIS);
+        note("no-fault", writers);
+        switch (fault) {
+            case KILL -> node.close();
+            case TERM -> node.terminate();
+            case STOP -> node.signal("STOP");
+        }
+        Thread.sleep(SETTLE_MILLIS);
+        note(fault.name().toLowerCase(Locale.ROOT) + "-" + role, writers);
+        node.close();
+        node.start();
+        node.awaitReady();
+        awaitHealth(admin);
+        note("rejoin", writers);
+    }
+
+    private void note(String what, Writers writers) throws InterruptedException {
+        double millis = writers.longestMillis();
+        pauses.computeIfAbsent(what, key -> new ArrayList<>()).add(millis);
+        report.progress(String.format(Locale.ROOT, "%s: %.0f ms", what, millis));
+    }
+
+    private NodeStatus awaitHealth(ThreadedLogClient admin) throws InterruptedException {
+        for (long start = System.nanoTime(); System.nanoTime() - start < TimeUnit.MINUTES.toNanos(10); ) {
+            NodeStatus status = admin.status(admin.deadline()).await();
+            if (status.copies() == NODES
+                    && status.nodes().stream().allMatch(node -> node.state() == NodeStatus.State.SERVING)
+                    && nodes.stream().noneMatch(node -> node.zooKeeperMode().isEmpty())) {
+                return status;
+            }
+            Thread.sleep(200);
+        }
+        throw new PlaitException("The cluster did not heal within 10 minutes.");
+    }
+}
