@@ -10,6 +10,11 @@
   <artifactId>plait-integration-tests</artifactId>
   <description>Tests against real stores and processes, and the architecture rules.</description>
 
+  <properties>
+    <!-- The tests name their own hosts, and ask no name server. -->
+    <argLine>"-Djdk.net.hosts.file=${project.build.testOutputDirectory}/hosts" -Dsun.net.inetaddr.ttl=0</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.plait</groupId>

@@ -33,6 +33,11 @@ class BenchmarksTest {
         assertThat(bench("startup").out()).contains("first-result");
     }
 
+    @Test
+    void failoverIsTimed() throws Exception {
+        assertThat(bench("failover").out()).contains("/kill-", "/term-", "/rejoin", "\"errors\", \"value\": 0.00");
+    }
+
     private Programs.Result bench(String... arguments) throws Exception {
         List<String> command = Programs.java(Programs.THIS_JDK, "dev.plait.benchmarks.Main");
         command.addAll(List.of(arguments));

@@ -39,7 +39,7 @@ class CommandLineTest {
             assertThat(Programs.plait(directory, "status", "--url", server.url(), "--json")
                             .out())
                     .startsWith("{\"state\": \"serving\"")
-                    .contains("\"epoch\": 1, \"mark\": 1,", "\"connections\": 2}");
+                    .contains("\"epoch\": 1, \"mark\": 1,", "\"connections\": 2, \"nodes\": []}");
             assertThatThrownBy(() -> Plait.connect("file:" + data)).isInstanceOf(StorageException.class);
             assertFails(1, data.toString(), "server", "--data", data.toString(), "--listen", "127.0.0.1:0");
             String taken = server.url().substring("plait://".length());

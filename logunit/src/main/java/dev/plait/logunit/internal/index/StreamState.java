@@ -1,7 +1,5 @@
 package dev.plait.logunit.internal.index;
 
-import dev.plait.server.internal.node.Node;
-
 import dev.plait.protocol.internal.entry.Part;
 import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.Trim;
