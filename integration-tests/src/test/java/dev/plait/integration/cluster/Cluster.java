@@ -15,6 +15,7 @@ import dev.plait.server.internal.PortBlock;
 import dev.plait.server.internal.zookeeper.Ports;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -72,7 +73,7 @@ final class Cluster implements AutoCloseable {
                             name(from),
                             new InetSocketAddress(via, port),
                             name(to),
-                            new InetSocketAddress("127.0.0.1", port));
+                            new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
                 }
             }
             Files.writeString(root.resolve("hosts-" + from), hosts);

@@ -6,7 +6,7 @@ import dev.plait.runtime.Append;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.StreamItem;
 import java.time.Duration;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -28,13 +28,13 @@ final class Ledger {
 
     void write(String url, int entries, int bytes) {
         try (Plait plait = connect(url)) {
-            Map<Written, CompletableFuture<Long>> sent = new IdentityHashMap<>();
+            Map<CompletableFuture<Long>, Written> sent = new HashMap<>();
             for (int i = 0; i < entries; i++) {
                 Written entry = new Written("ledger/" + i % STREAMS, new byte[bytes]);
                 random.nextBytes(entry.data());
-                sent.put(entry, plait.log().appendAsync(Append.to(entry.stream(), entry.data())));
+                sent.put(plait.log().appendAsync(Append.to(entry.stream(), entry.data())), entry);
             }
-            sent.forEach((entry, address) -> written.put(address.join(), entry));
+            sent.forEach((address, entry) -> written.put(address.join(), entry));
         }
     }
 

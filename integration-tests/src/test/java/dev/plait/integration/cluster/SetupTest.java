@@ -9,6 +9,7 @@ import dev.plait.protocol.internal.message.NodeStatus;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.PlaitException;
 import dev.plait.server.internal.zookeeper.Ports;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +27,8 @@ import org.junit.jupiter.api.Test;
 class SetupTest extends WithCluster {
     @Test
     void dedicatedRolesOnTheUsersOwnZooKeeper() throws Exception {
-        ServerCnxnFactory connections = ServerCnxnFactory.createFactory(new InetSocketAddress("127.0.0.1", 0), 100);
+        ServerCnxnFactory connections =
+                ServerCnxnFactory.createFactory(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 100);
         Path data = Files.createDirectory(directory.resolve("zookeeper"));
         ZooKeeperServer zooKeeper = new ZooKeeperServer(data.toFile(), data.toFile(), 500);
         connections.startup(zooKeeper);
@@ -96,9 +98,9 @@ class SetupTest extends WithCluster {
             for (int offset = 0; offset <= Ports.COUNT; offset++) {
                 cluster.relay.route(
                         "anyone",
-                        new InetSocketAddress("127.0.0.1", cluster.port(node + 2) + offset),
+                        new InetSocketAddress(InetAddress.getLoopbackAddress(), cluster.port(node + 2) + offset),
                         Cluster.name(node),
-                        new InetSocketAddress("127.0.0.1", cluster.port(node) + offset));
+                        new InetSocketAddress(InetAddress.getLoopbackAddress(), cluster.port(node) + offset));
             }
             cluster.launch(node, "--seeds", cluster.addresses(2, 3), "--advertise", cluster.addresses(node + 2));
         }

@@ -98,10 +98,8 @@ class BadConnectionsTest {
     @Test
     void writeUnderAnotherWritersId() throws IOException {
         Welcome own = raw.greet();
-        raw.write(RawClient.frame(
-                propose(
-                        new Welcome(1, own.cluster(), own.epoch(), own.writer() - 1, 0, List.of()),
-                        List.of(write("s", 1)))));
+        raw.write(RawClient.frame(propose(
+                new Welcome(1, own.cluster(), own.epoch(), own.writer() - 1, 0, List.of()), List.of(write("s", 1)))));
         assertThat(((Goodbye) raw.next()).reason()).contains("another connection's id");
     }
 
