@@ -43,15 +43,15 @@ final class Audit {
         Client auditor =
                 world.newClient(world.machines.stream().filter(Machine::isUp).toList());
         world.require(() -> world.history.pending() == 0, 70 * Timeline.SECOND, "the clients' calls");
+        audit.settleUnknowns(auditor);
+        audit.readEverything(auditor);
+        Checker.check(world.history, audit.lists);
+        audit.checkByAddress(auditor);
         world.awaitHealth(auditor, 90 * Timeline.SECOND);
         Operation last = world.await(auditor.append("last"));
         if (last.fate != Operation.Fate.DONE) {
             throw new Violation("A healthy cluster refused a write", last.failure);
         }
-        audit.settleUnknowns(auditor);
-        audit.readEverything(auditor);
-        Checker.check(world.history, audit.lists);
-        audit.checkByAddress(auditor);
         world.awaitHealth(auditor, 90 * Timeline.SECOND);
         auditor.close();
         audit.compareReplicas(last.address);
@@ -61,8 +61,10 @@ final class Audit {
     private void settleUnknowns(Client auditor) {
         for (Operation op : world.history.operations) {
             if (op.failure instanceof OutcomeUnknownException unknown) {
-                OptionalLong address =
-                        world.await(auditor.outcome(unknown.token()).exceptionally(failure -> null));
+                OptionalLong address = world.await(auditor.outcome(unknown.token())
+                        .exceptionallyCompose(failure -> failure.getMessage().contains("trimmed")
+                                ? CompletableFuture.completedFuture(null)
+                                : CompletableFuture.failedFuture(failure)));
                 if (address != null) {
 
                     op.settledAt = address.orElse(0);
@@ -103,7 +105,7 @@ final class Audit {
 
     private void checkByAddress(Client auditor) {
         lists.forEach((stream, list) -> {
-            Map.Entry<Long, Long> some = list.ceilingEntry(world.random.nextLong(auditor.seen));
+            Map.Entry<Long, Long> some = list.ceilingEntry(world.random.nextLong(auditor.seen + 1));
             if (some != null
                     && Client.valueOf(world.await(auditor.entry(some.getKey()))
                                     .parts()

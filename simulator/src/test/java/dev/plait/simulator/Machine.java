@@ -15,6 +15,8 @@ import java.util.concurrent.Executor;
 
 /** A disk and an address, on which the real node starts, stops and starts again. */
 final class Machine {
+    static final long DISK_LATENCY = 200 * Timeline.MICROSECOND;
+
     final int place;
     private final World world;
     Endpoint address;
@@ -27,7 +29,7 @@ final class Machine {
     double clockRate = 1;
 
     SimulatedDisk disk;
-    long diskLatency = 200 * Timeline.MICROSECOND;
+    long diskLatency = DISK_LATENCY;
     boolean diskStalled;
 
     Host host;
@@ -122,6 +124,12 @@ final class Machine {
             kill();
             onStopped.run();
         })));
+    }
+
+    void mendDisk() {
+        disk.disarm();
+        diskStalled = false;
+        diskLatency = DISK_LATENCY;
     }
 
     void wipe() {

@@ -231,7 +231,7 @@ final class Nemesis {
     }
 
     private boolean slowDisk(Machine target) {
-        long usual = 200 * Timeline.MICROSECOND;
+        long usual = Machine.DISK_LATENCY;
         return random.nextBoolean()
                 ? during(() -> target.diskStalled = true, () -> target.diskStalled = false)
                 : during(
@@ -287,9 +287,7 @@ final class Nemesis {
         world.wires.healAll();
         world.register.healAll();
         for (Machine machine : world.machines) {
-            machine.disk.disarm();
-            machine.diskStalled = false;
-            machine.diskLatency = 200 * Timeline.MICROSECOND;
+            machine.mendDisk();
             if (machine.isUp()) {
                 machine.host.resume();
             }

@@ -47,6 +47,9 @@ final class Wires {
     /** A message that matches waits, with all behind it, until it does not and {@link #release} is called. */
     Predicate<Flight> hold = flight -> false;
 
+    /** A message that matches is never sent. No network does that; it lets a scenario hold up the copying alone. */
+    Predicate<Flight> vanish = flight -> false;
+
     Wires(World world) {
         this.world = world;
     }
@@ -80,6 +83,7 @@ final class Wires {
         Arrays.stream(cut).forEach(row -> Arrays.fill(row, false));
         Arrays.fill(lag, 0);
         hold = flight -> false;
+        vanish = flight -> false;
         release();
     }
 
@@ -118,6 +122,23 @@ final class Wires {
         return true;
     }
 
+    /** Breaks every connection at its end in one place. The far ends are not told, and get what was on its way. */
+    void resetAt(int near, int far) {
+        for (End end : List.copyOf(ends)) {
+            if (!end.closed && end.host.place == near && end.far == far) {
+                end.mute = true;
+                end.close();
+                end.host.execute(() -> end.tell("connection reset"));
+            }
+        }
+    }
+
+    /** Drops all that is on its way from one place to another, which breaks those connections. */
+    void loseAll(int near, int far) {
+        ends.stream().filter(end -> end.host.place == near && end.far == far).forEach(end -> end.outgoing.clear());
+        resetAt(near, far);
+    }
+
     private enum Signal {
         OPEN,
         DATA,
@@ -150,12 +171,12 @@ final class Wires {
 
         @Override
         public void send(Message message) {
-            if (!closed) {
+            Flight flight = flightOf(message);
+            if (!closed && !vanish.test(flight)) {
                 frame.clear();
                 Frames.write(frame, message);
                 world.digest(ByteBuffer.wrap(frame.array()).getLong(0));
                 transmit(Signal.DATA, Frames.read(frame.array(), frame.size()));
-                Flight flight = flightOf(message);
                 world.trace(flight);
                 tap.accept(flight);
             }

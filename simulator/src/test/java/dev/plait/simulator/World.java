@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -73,7 +74,11 @@ final class World {
 
     <T> T await(CompletableFuture<T> call) {
         require(call::isDone, 120 * Timeline.SECOND, "a call to end by its deadline");
-        return call.join();
+        try {
+            return call.join();
+        } catch (CompletionException e) {
+            throw new Violation("A call failed: " + e.getCause().getMessage() + " " + problems(), e.getCause());
+        }
     }
 
     void require(BooleanSupplier condition, long limit, String what) {
@@ -96,7 +101,7 @@ final class World {
         long end = time.now() + limit;
         while (true) {
             CompletableFuture<NodeStatus> call = asker.status();
-            time.runUntil(call::isDone, end - time.now());
+            time.runUntil(call::isDone, Math.max(Timeline.SECOND, end - time.now()));
             NodeStatus status = call.isDone() && !call.isCompletedExceptionally() ? call.join() : null;
             if (status != null && isHealthy(status)) {
                 return status;

@@ -96,7 +96,7 @@ public final class Appender {
     private final Outbox outbox;
     private final Layout layout;
     private final EntryStore store;
-    private final Supplier<@Nullable String> otherFull;
+    private final Supplier<@Nullable String> clusterFull;
     private final ArrayDeque<Pending> arrived = new ArrayDeque<>();
     private final Map<Long, Pending> undecided = new LinkedHashMap<>();
     private final Map<Long, Batch> storing = new LinkedHashMap<>();
@@ -108,9 +108,9 @@ public final class Appender {
     private boolean admissionScheduled;
     private boolean stopped;
 
-    /** Takes the way to learn why another destination has no room, if one has none. */
-    public Appender(Loop loop, Outbox outbox, Layout layout, EntryStore store, Supplier<@Nullable String> otherFull) {
-        this.otherFull = otherFull;
+    /** Takes the way to learn why a cluster has no room, if it has none. */
+    public Appender(Loop loop, Outbox outbox, Layout layout, EntryStore store, Supplier<@Nullable String> clusterFull) {
+        this.clusterFull = clusterFull;
         this.loop = loop;
         this.outbox = outbox;
         this.layout = layout;
@@ -179,7 +179,7 @@ public final class Appender {
     private void admit() {
         admissionScheduled = false;
         List<Candidate> candidates = new ArrayList<>();
-        String elsewhere = otherFull.get();
+        String elsewhere = clusterFull.get();
         long bytes = 0;
         while (!stopped && !arrived.isEmpty()) {
             if (candidates.size() == MAX_BATCH_ENTRIES || bytes >= MAX_BATCH_BYTES) {
@@ -200,7 +200,8 @@ public final class Appender {
                 continue;
             }
             store.wantRoom(needed);
-            String full = store.fullReason();
+            // In a cluster the write waits instead, unless the others cannot go on without this node.
+            String full = layout.isAlone() || elsewhere != null ? store.fullReason() : null;
             // Room that is promised may come back, so only a proposal that stands alone is refused.
             if (full == null || promisedRoomBytes > 0) {
                 break;

@@ -142,10 +142,10 @@ public final class Replica {
                 what + ". Files of the data directory were removed or replaced; restore all of it from one copy.");
     }
 
-    /** Times the disk when no write does, so that a slow one is neither admitted nor blamed for ever. */
-    public void probe(boolean serving) {
+    /** To be called regularly. Without a seat it times the disk with writes of its own, or a slow one would seem well. */
+    public void probe(boolean seated) {
         intake.drain();
-        if (syncs.isIdle() && (!serving || syncs.wasSlow())) {
+        if (syncs.isIdle() && !seated) {
             store.vouch(store.holdings(), store.mark(), syncs.timing(() -> {}));
         }
     }

@@ -5,42 +5,53 @@ import java.util.ArrayDeque;
 import java.util.concurrent.TimeUnit;
 import lombok.RequiredArgsConstructor;
 
-/** Notices a disk that has stalled, or has been slow for some time. Owned by the node's loop. */
+/**
+ * Notices a disk that has stalled, or spends most of its time on slow writes. That time fills a bucket that leaks at half
+ * the rate, so one slow write does not condemn a disk, nor one quick write clear it. Owned by the node's loop.
+ */
 @RequiredArgsConstructor
 final class SyncWatch {
     private static final long SLOW_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
-    private static final long STALLED_NANOS = TimeUnit.SECONDS.toNanos(1);
-    private static final long LASTING_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final long LIMIT_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long BUCKET_NANOS = 2 * LIMIT_NANOS;
 
     private final Loop loop;
     private final ArrayDeque<Long> started = new ArrayDeque<>();
-    private long latestNanos;
-    private long slowSinceNanos;
+    private long slowNanos;
+    private long level;
+    private long levelAtNanos;
 
     /** Times a write that begins now. Writes end in the order in which they begin. */
     Runnable timing(Runnable onSynced) {
         started.add(loop.nanos());
         return () -> {
-            long start = started.remove();
-            slowSinceNanos = latestNanos > SLOW_NANOS ? slowSinceNanos : start;
-            latestNanos = loop.nanos() - start;
+            long now = loop.nanos();
+            long took = now - started.remove();
+            if (took > SLOW_NANOS) {
+                // Writes that overlap count once.
+                long counted = slowNanos == 0 ? took : Math.min(took, now - levelAtNanos);
+                level = Math.min(
+                        BUCKET_NANOS, levelAt(now - counted) + (took > LIMIT_NANOS ? BUCKET_NANOS : counted / 2));
+                levelAtNanos = now;
+                slowNanos = took;
+            }
             onSynced.run();
         };
     }
 
-    /** Whether a write now would tell more than the last one did. */
+    private long levelAt(long nanos) {
+        return level == 0 ? 0 : Math.max(0, level - (nanos - levelAtNanos) / 2);
+    }
+
     boolean isIdle() {
         return started.isEmpty();
     }
 
-    boolean wasSlow() {
-        return latestNanos > SLOW_NANOS;
-    }
-
+    /** How long its writes take, if that is too long; else 0. */
     long lagMillis() {
         long now = loop.nanos();
         long waiting = started.isEmpty() ? 0 : now - started.element();
-        long lasting = wasSlow() && now - slowSinceNanos > LASTING_NANOS ? latestNanos : 0;
-        return TimeUnit.NANOSECONDS.toMillis(Math.max(waiting > STALLED_NANOS ? waiting : 0, lasting));
+        boolean lasting = levelAt(now - (waiting > SLOW_NANOS ? waiting : 0)) > LIMIT_NANOS;
+        return TimeUnit.NANOSECONDS.toMillis(waiting > LIMIT_NANOS || lasting ? Math.max(waiting, slowNanos) : 0);
     }
 }

@@ -27,7 +27,7 @@ final class Lease {
         return layout.isAlone() || remainingNanos() > 0;
     }
 
-    private long remainingNanos() {
+    long remainingNanos() {
         return promises.size() < layout.seats().size() ? 0 : Math.max(0, untilNanos - loop.nanos());
     }
 

@@ -92,6 +92,11 @@ public final class Sequencer {
         lease.renew();
     }
 
+    /** How long its lease, and so every lease that it has granted, may still run. */
+    public long leaseNanos() {
+        return lease.remainingNanos();
+    }
+
     /** Whether the mark is waiting for a batch. */
     public boolean awaitsBatch() {
         return mark < tail;

@@ -42,7 +42,16 @@ public record Holdings(long epoch, Trust trust, List<Ranges> gaps) {
             Ranges gap = trust == Trust.DAMAGED
                     ? Ranges.NONE.plus(0, mark)
                     : gaps.get(shard).minus(mark, ENDLESS);
-            gap = gap.plus(nextMissing(shard, held, mark + 1, 1) - 1, nextMissing(shard, held, layout.startMark(), -1));
+            long first = nextMissing(shard, held, mark + 1, 1);
+            long last = nextMissing(shard, held, layout.startMark(), -1);
+            if (first <= last) {
+                // Where a stripe has nothing between its gap and the edge, the gap goes to the edge, to be copied with
+                // the rest.
+                int step = shard < Shards.STRIPES ? Shards.STRIPES : 1;
+                gap = gap.plus(
+                        first - step <= mark ? mark : first - 1,
+                        last + step > layout.startMark() ? layout.startMark() : last);
+            }
             next.add(Shards.contains(shards, shard) ? gap : gap.plus(layout.startMark(), ENDLESS));
         }
         return new Holdings(layout.epoch(), Trust.INTACT, next);

@@ -80,6 +80,7 @@ public final class SimulatedDisk implements Disk {
     public void disarm() {
         failNextSync = false;
         full = false;
+        capacityBytes = Long.MAX_VALUE;
         changesLeft = stopped() ? changesLeft : Long.MAX_VALUE;
     }
 

@@ -93,7 +93,7 @@ public sealed interface NodeMessage {
     /**
      * What a sealed node durably holds above its mark.
      *
-     * @param promiseNanos how much longer its last promise to the sequencer runs
+     * @param promiseNanos the longest that any lease of the epoch may still run, as far as it knows
      */
     record Sealed(long mark, Ranges held, Trust trust, long lastCommitMillis, long promiseNanos) implements Urgent {}
 

@@ -24,6 +24,9 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
@@ -41,6 +44,7 @@ public final class NettyLoop implements ThreadedLoop, Network {
     private final FrameBudget budget = new FrameBudget();
     private final Backlog backlog = new Backlog();
     private final AtomicReference<@Nullable Thread> thread = new AtomicReference<>();
+    private final List<Channel> ports = new CopyOnWriteArrayList<>();
     private final EventLoop events;
 
     public NettyLoop(String name) {
@@ -77,6 +81,7 @@ public final class NettyLoop implements ThreadedLoop, Network {
             throw new IOException(NettyLink.describe(bound.cause()), bound.cause());
         }
         port.channel = bound.channel();
+        ports.add(bound.channel());
         return port;
     }
 
@@ -164,6 +169,15 @@ public final class NettyLoop implements ThreadedLoop, Network {
 
     @Override
     public void close() {
+        // A connection that is accepted while the loop shuts down cannot be registered, and Netty would warn of it.
+        CompletableFuture<Boolean> unbound = new CompletableFuture<>();
+        if (!ports.isEmpty() && !events.inEventLoop() && !events.isShuttingDown()) {
+            execute(() -> {
+                ports.forEach(Channel::close);
+                unbound.complete(true);
+            });
+            Waits.await(unbound, JOIN_NANOS);
+        }
         events.shutdownGracefully(0, 1, TimeUnit.SECONDS);
         Thread running = thread.get();
         if (running != null) {

@@ -30,8 +30,13 @@ final class Census {
     private static final int MAX_DOUBLINGS = 5;
     private static final long PARDON_NANOS = TimeUnit.MINUTES.toNanos(5);
 
-    /** A node that is up. It is {@code proven} if it may be given a seat. */
-    record Report(Member member, Condition condition, boolean proven) {
+    /**
+     * A node that is up.
+     *
+     * @param proven whether it may be given a seat
+     * @param steady whether it has been well for so long that its connections are all made
+     */
+    record Report(Member member, Condition condition, boolean proven, boolean steady) {
         NodeId id() {
             return member.id();
         }
@@ -127,25 +132,13 @@ final class Census {
             Long echo = node.presence == null ? null : node.presence.echoNanos();
             if (node.hello != null && node.presence != null && echo != null && now - echo < SILENCE_NANOS) {
                 long probation = node.drops == 0 ? 0 : PROBATION_NANOS << Math.min(node.drops - 1, MAX_DOUBLINGS);
-                up.add(new Report(node.hello.member(), node.presence.condition(), now - node.unwellNanos >= probation));
+                up.add(new Report(
+                        node.hello.member(),
+                        node.presence.condition(),
+                        now - node.unwellNanos >= probation,
+                        now - node.unwellNanos >= 2 * SILENCE_NANOS));
             }
         }
         return up;
-    }
-
-    /** Why one of the layout's log units has no room, or null. */
-    @Nullable
-    String fullAmong(Layout layout) {
-        for (Layout.Seat seat : layout.seats()) {
-            Known node = records.get(seat.node());
-            if (seat.shards() != 0
-                    && node != null
-                    && node.presence != null
-                    && node.presence.condition().fullReason() != null) {
-                return "Node " + layout.describe(List.of(seat.node())) + " has no room. "
-                        + node.presence.condition().fullReason();
-            }
-        }
-        return null;
     }
 }

@@ -46,6 +46,11 @@ final class EpochChange {
         @Nullable
         Layout plan(Layout old, Collection<NodeId> among);
 
+        /** How much longer than usual to wait for answers. */
+        default long slackNanos() {
+            return 0;
+        }
+
         void onDone(boolean won);
     }
 
@@ -106,7 +111,9 @@ final class EpochChange {
         }
         Layout plan = coordinator.plan(old, up);
         if (plan != null && !answers.keySet().containsAll(plan.members())) {
-            plan = loop.nanos() - lastAskedNanos < PATIENCE_NANOS ? null : coordinator.plan(old, answers.keySet());
+            plan = loop.nanos() - lastAskedNanos < PATIENCE_NANOS + coordinator.slackNanos()
+                    ? null
+                    : coordinator.plan(old, answers.keySet());
         }
         if (plan == null || !isWitnessed()) {
             return;

@@ -68,6 +68,7 @@ final class Membership implements Peers.Listener {
     private long secondNanos;
     private long leasedNanos;
     private String reported = "";
+    private @Nullable String fullReason;
 
     Membership(Node node, NodeId id, Node.Cluster cluster, Loop loop, EntryStore store, Post post, Tenure tenure) {
         this.node = node;
@@ -142,7 +143,13 @@ final class Membership implements Peers.Listener {
             everySecond();
         }
         announce();
-        noteWell();
+        Layout layout = tenure.layout();
+        if (layout != null) {
+            List<Report> up = up();
+            noteWell(layout, up);
+            noteFull(layout, up);
+            tenure.replica().probe(layout.hasSeat(self.id()));
+        }
         tellLayoutStore();
         supervise();
         catchUp.poke();
@@ -151,9 +158,7 @@ final class Membership implements Peers.Listener {
 
     private void everySecond() {
         peers.keepAlive();
-        Layout layout = tenure.layout();
-        boolean seated = layout != null && layout.hasSeat(self.id());
-        tenure.replica().probe(seated);
+
         if (store.fullReason() != null) {
             catchUp.followTrims();
         }
@@ -170,18 +175,35 @@ final class Membership implements Peers.Listener {
         }
     }
 
-    /** A node is on probation for as long as it is unwell or cannot talk with every member that is up. */
-    private void noteWell() {
-        Layout layout = tenure.layout();
-        if (layout != null) {
-            List<Report> up = up();
-            census.noteWell(up.stream()
-                    .filter(one -> layout.hasSeat(one.id())
-                            || (Plan.isWell(one, up, layout)
-                                    && up.stream()
-                                            .allMatch(other -> !layout.hasSeat(other.id()) || one.talksWith(other))))
-                    .map(Report::id)
-                    .toList());
+    /** A node is on probation for as long as it is unwell, or worse connected than every member. */
+    private void noteWell(Layout layout, List<Report> up) {
+        int leastReach = up.stream()
+                .filter(one -> layout.hasSeat(one.id()))
+                .mapToInt(one -> one.condition().reaches().size())
+                .min()
+                .orElse(0);
+        census.noteWell(up.stream()
+                .filter(one -> layout.hasSeat(one.id())
+                        || (Plan.isWell(one, up, layout)
+                                && one.condition().reaches().size() >= leastReach))
+                .map(Report::id)
+                .toList());
+    }
+
+    /** Writes wait while a full member is being dropped, and are refused only if it has to stay. */
+    private void noteFull(Layout layout, List<Report> up) {
+        fullReason = null;
+        for (Report one : up) {
+            if (one.condition().fullReason() != null && layout.hasSeat(one.id())) {
+                Plan plan = Plan.of(layout, up, supervisor.leaving());
+                if (plan == null
+                        || plan.layout().hasSeat(one.id())
+                        || !supervisor.obstacle().isEmpty()) {
+                    fullReason = "Node " + one.member().address() + " has no room. "
+                            + one.condition().fullReason();
+                    tenure.onRoomChanged();
+                }
+            }
         }
     }
 
@@ -245,7 +267,7 @@ final class Membership implements Peers.Listener {
     /** The nodes that are up, with this one last. */
     List<Report> up() {
         List<Report> up = census.up();
-        up.add(new Report(self, condition(up), true));
+        up.add(new Report(self, condition(up), true, true));
         return up;
     }
 
@@ -356,9 +378,8 @@ final class Membership implements Peers.Listener {
     }
 
     @Nullable
-    String otherFull() {
-        Layout layout = tenure.layout();
-        return layout == null ? null : census.fullAmong(layout);
+    String fullReason() {
+        return fullReason;
     }
 
     /** Makes an epoch without this node, if the others can do without it. */

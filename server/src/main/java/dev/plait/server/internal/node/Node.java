@@ -235,7 +235,7 @@ public final class Node {
 
     NodeStatus status(Layout layout) {
         List<Census.Report> up = membership == null ? List.of() : membership.up();
-        String full = store.fullReason() != null || membership == null ? store.fullReason() : membership.otherFull();
+        String full = membership == null ? store.fullReason() : membership.fullReason();
         return new NodeStatus(
                 layout.cluster(),
                 layout.epoch(),
@@ -309,8 +309,8 @@ public final class Node {
         }
 
         @Override
-        public @Nullable String otherFull() {
-            return membership == null ? null : membership.otherFull();
+        public @Nullable String fullReason() {
+            return membership == null ? null : membership.fullReason();
         }
     }
 

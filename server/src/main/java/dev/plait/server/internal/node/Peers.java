@@ -3,6 +3,7 @@ package dev.plait.server.internal.node;
 import dev.plait.protocol.internal.layout.NodeId;
 import dev.plait.protocol.internal.message.Message;
 import dev.plait.protocol.internal.message.Message.Envelope;
+import dev.plait.protocol.internal.message.Message.Farewell;
 import dev.plait.protocol.internal.message.Message.Goodbye;
 import dev.plait.protocol.internal.message.Message.Heartbeat;
 import dev.plait.protocol.internal.message.Message.PeerHello;
@@ -272,6 +273,7 @@ final class Peers {
                 lastRefusal = refusal;
                 log.warn("Refused a node. {}", refusal);
             }
+            link.send(new Goodbye(Farewell.INCOMPATIBLE, refusal));
             lose(refusal);
         }
 

@@ -40,15 +40,24 @@ record Plan(Layout layout, boolean settled) {
                 node -> !isSlow(node, up, old),
                 node -> true);
         for (Predicate<Report> standard : standards) {
-            for (boolean seatedFirst : List.of(true, false)) {
-                List<Report> team =
-                        connected(old, willing.stream().filter(standard).toList(), seatedFirst);
-                if (suffice(old, team.stream().map(Report::member).toList())) {
-                    return forTeam(old, team, up, leaving);
-                }
+            List<Report> fit = willing.stream().filter(standard).toList();
+            List<Report> team = connected(old, fit, true);
+            if (team.size() < fit.size()) {
+                // A member gives way only to more nodes than it makes up for, or if there is no other way.
+                List<Report> other = connected(old, fit, false);
+                boolean larger = other.size() > team.size()
+                        && other.stream().allMatch(node -> node.steady() || old.hasSeat(node.id()));
+                team = suffices(old, other) && (larger || !suffices(old, team)) ? other : team;
+            }
+            if (suffices(old, team)) {
+                return forTeam(old, team, up, leaving);
             }
         }
         return null;
+    }
+
+    private static boolean suffices(Layout old, List<Report> team) {
+        return suffice(old, team.stream().map(Report::member).toList());
     }
 
     static boolean suffice(Layout old, List<Member> team) {
@@ -97,7 +106,7 @@ record Plan(Layout layout, boolean settled) {
         List<Report> staying = team.stream()
                 .filter(node -> standingOf(old, node.id(), leaving) == Standing.STAYING)
                 .toList();
-        boolean canDrain = suffice(old, staying.stream().map(Report::member).toList());
+        boolean canDrain = suffices(old, staying);
         List<Report> chosen = canDrain ? staying : team;
         Placement placement = Placement.of(old, logUnits(chosen), logUnits(team));
         List<Layout.Seat> seats = new ArrayList<>();

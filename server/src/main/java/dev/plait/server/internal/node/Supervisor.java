@@ -36,6 +36,8 @@ final class Supervisor implements EpochChange.Coordinator {
 
     private static final long MAX_RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+    private static final int SYNCS_PER_STEP = 3;
+
     private final NodeId self;
     private final Loop loop;
     private final Post post;
@@ -55,6 +57,7 @@ final class Supervisor implements EpochChange.Coordinator {
     private long leasedNanos;
     private long progressNanos;
     private long markBefore;
+    private long slackNanos;
     private String storeProblem = "";
 
     Supervisor(
@@ -117,6 +120,14 @@ final class Supervisor implements EpochChange.Coordinator {
     /** Looks for trouble, and acts on it if it is this node's turn. */
     void check(long mark) {
         long now = loop.nanos();
+        Layout layout = tenure.layout();
+        List<Report> up = membership.up();
+        slackNanos = SYNCS_PER_STEP
+                * TimeUnit.MILLISECONDS.toNanos(up.stream()
+                        .filter(node -> layout != null && layout.shardsOf(node.id()) != 0)
+                        .mapToLong(node -> node.condition().lagMillis())
+                        .min()
+                        .orElse(0));
         watchProgress(mark);
         if (change != null && now - startedNanos > patienceNanos()) {
             change.abandon();
@@ -127,8 +138,6 @@ final class Supervisor implements EpochChange.Coordinator {
             change.advance();
             return;
         }
-        Layout layout = tenure.layout();
-        List<Report> up = membership.up();
         String trouble = trouble(layout, up);
         if (trouble == null) {
             troubledSinceNanos = null;
@@ -160,7 +169,13 @@ final class Supervisor implements EpochChange.Coordinator {
     }
 
     private long patienceNanos() {
-        return PATIENCE_NANOS << Math.min(fruitless, 3);
+        return (PATIENCE_NANOS << Math.min(fruitless, 3)) + 2 * slackNanos();
+    }
+
+    /** The time for a few syncs on the quickest disk that serves, which matters only if all are slow. */
+    @Override
+    public long slackNanos() {
+        return slackNanos;
     }
 
     /** Why the epoch should end, or null if it should not. */
@@ -204,11 +219,11 @@ final class Supervisor implements EpochChange.Coordinator {
                     + other.condition().reaches().stream()
                             .filter(layout::hasSeat)
                             .count();
-            rank += other.id().equals(self)
-                    ? 0
-                    : otherReach > reach || !layout.hasSeat(self)
-                            ? 2
-                            : other.id().compareTo(self) < 0 ? 1 : 0;
+            if (!layout.hasSeat(self) || otherReach > reach) {
+                rank += 2;
+            } else if (otherReach == reach && other.id().compareTo(self) < 0) {
+                rank++;
+            }
         }
         return FIRST_DELAY_NANOS + rank * RANK_DELAY_NANOS;
     }

@@ -48,9 +48,9 @@ final class Tenure {
 
         void onRetired();
 
-        /** Why another member has no room for writes, or null. */
+        /** Why the cluster has no room for writes, or null. */
         @Nullable
-        String otherFull();
+        String fullReason();
     }
 
     private final NodeId self;
@@ -182,7 +182,7 @@ final class Tenure {
                 adopted,
                 sequencer,
                 stub,
-                new Appender(loop, outbox, adopted, store, listener::otherFull),
+                new Appender(loop, outbox, adopted, store, listener::fullReason),
                 new Reads(self, adopted, outbox, store, stub, damage));
         if (adopted.isAlone()) {
             hints.beginAt(adopted.startMark());
@@ -201,6 +201,10 @@ final class Tenure {
         Roles old = roles;
         roles = null;
         if (old != null) {
+            // The sequencer knows better than its promise: a silent member has usually let the lease run out already.
+            if (old.sequencer() != null) {
+                promisedUntilNanos = loop.nanos() + old.sequencer().leaseNanos();
+            }
             old.appender().stop();
             listener.onRetired();
         }

@@ -1,0 +1,121 @@
+package dev.plait.simulator;
+
+import static dev.plait.simulator.Timeline.MILLISECOND;
+import static dev.plait.simulator.Timeline.SECOND;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.plait.protocol.internal.layout.Member;
+import dev.plait.protocol.internal.layout.NodeId;
+import dev.plait.protocol.internal.message.Message;
+import dev.plait.protocol.internal.message.Message.PeerHello;
+import dev.plait.protocol.internal.seam.Link;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+
+/** Nodes that do not belong are refused with the reason, and the cluster does not notice. */
+class StrangersTest {
+    private final Stage stage = new Stage(3);
+    private final Machine stranger = stage.world.newMachine();
+
+    private void assertRefused(String... reason) {
+        long epoch = stage.layout().epoch();
+        stranger.start();
+        stage.pass(5 * SECOND);
+        assertThat(stranger.failure).hasMessageContainingAll(reason);
+        assertThat(stage.layout().epoch()).isEqualTo(epoch);
+        stranger.removed = true;
+        stage.audit();
+    }
+
+    private void copyDiskOf(Machine original) {
+        original.disk.list().forEach(name -> stranger.disk.setContents(name, original.disk.contents(name)));
+    }
+
+    @Test
+    void founderWithOtherSeeds() {
+        stranger.seeds = List.of(stage.nodes.get(0).address, stranger.address);
+        assertRefused("The seeds differ", "node0:7400,node1:7400,node2:7400");
+    }
+
+    @Test
+    void nodeOfAnotherCluster() {
+        copyDiskOf(new Stage(2).nodes.get(0));
+        assertRefused("belongs to cluster " + stage.layout().cluster());
+    }
+
+    @Test
+    void nodeThatStoodAloneWithDataOfItsOwn() {
+        copyDiskOf(new Stage(1).nodes.get(0));
+        assertRefused("Only a node with an empty directory can join");
+    }
+
+    @Test
+    void copyOfAMembersDirectory() {
+        copyDiskOf(stage.nodes.get(1));
+        assertRefused("have the same identity");
+    }
+
+    @Test
+    void memberStartedWithoutSeeds() {
+        copyDiskOf(stage.nodes.get(1));
+        stranger.seeds = null;
+        assertRefused("must not be used alone", "--seeds node0:7400,node1:7400,node2:7400");
+    }
+
+    @Test
+    void nodeOfAnIncompatibleVersionIsToldOursAndHungUpOn() {
+        List<Object> heard = new ArrayList<>();
+        Link link = stage.world
+                .wires
+                .from(new Host(stage.world, stranger.place, 1))
+                .connect(stage.nodes.get(0).address, new Link.Listener() {
+                    @Override
+                    public boolean onMessage(Message message) {
+                        return heard.add(message instanceof PeerHello hello ? hello.newestVersion() : message);
+                    }
+
+                    @Override
+                    public void onWritable() {}
+
+                    @Override
+                    public void onClosed(String reason, boolean garbled) {
+                        heard.add("closed");
+                    }
+                });
+        Member member = new Member(new NodeId(new UUID(1, 1)), stranger.address, true, true, Member.Standing.STAYING);
+        link.send(new PeerHello(7, 8, member, 1, null, false, stranger.seeds, false, 0));
+        stage.pass(100 * MILLISECOND);
+        assertThat(heard).hasSize(3).startsWith(Message.NEWEST_VERSION).endsWith("closed");
+        assertThat(heard.get(1)).asString().contains("versions 7 to 8", "Upgrade the older");
+    }
+
+    @Test
+    void foundingWaitsForEverySeedAndTheLaterOfTwoThatDisagreeStops() {
+        World world = new World(1);
+        world.found(3);
+        Machine first = world.machines.get(0);
+        Machine second = world.machines.get(1);
+        first.start();
+        world.time.advance(2 * SECOND);
+        assertThat(first.node.problem())
+                .contains("waits for its seeds", "node1:7400 (connection refused)", "node2:7400");
+        second.seeds = List.of(first.address, second.address);
+        second.start();
+        world.time.advance(2 * SECOND);
+        assertThat(second.failure).hasMessageContaining("The seeds differ");
+        assertThat(first.isUp()).isTrue();
+    }
+
+    @Test
+    void lostLayoutStoreIsNeverFoundedAnew() {
+        stage.world.register.history.clear();
+        stage.nodes.get(0).wipe();
+        stage.nodes.get(1).wipe();
+        stage.nodes.forEach(Machine::start);
+        stage.pass(10 * SECOND);
+        assertThat(stage.layout()).isNull();
+        assertThat(stage.nodes.get(2).node.problem()).contains("has lost the layout");
+    }
+}
