@@ -46,6 +46,21 @@ class HealingTest {
     }
 
     @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void clientDoesNotWaitOutAFrozenNodeWhileItLooksForAnother(int victim) {
+        Stage stage = new Stage(3);
+        Arrays.fill(stage.world.register.lag, 1500 * MILLISECOND);
+        stage.nodes.get(victim).host.pause();
+        CompletableFuture<Operation> write = stage.client.append("s");
+        long epoch = stage.layout().epoch();
+        stage.world.require(() -> stage.layout().epoch() > epoch, 10 * SECOND, "a new epoch");
+        stage.world.register.healAll();
+        stage.world.require(write::isDone, SECOND, "the write");
+        stage.nodes.get(victim).host.resume();
+        stage.audit();
+    }
+
+    @ParameterizedTest
     @ValueSource(ints = {0, 1, 2})
     void plannedStopHardlyPausesWrites(int leaver) {
         Stage stage = new Stage(3);
@@ -86,6 +101,7 @@ class HealingTest {
         Stage stage = new Stage(3);
         stage.nodes.forEach(machine -> machine.diskLatency = 1500 * MILLISECOND);
         writeFor(stage, 20 * SECOND);
+        assertThat(stage.layout().seats()).hasSize(3);
         stage.nodes.get(0).kill();
         stage.write(stage.client, "s");
         stage.audit();

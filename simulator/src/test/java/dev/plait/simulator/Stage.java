@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A healthy cluster with one write in it, for a scenario to act on. */
+/** A healthy cluster with one write in it, for a scenario to act on. {@code -Dplait.variation=N} changes its timing. */
 final class Stage {
     final World world;
     final Client client;
@@ -22,7 +22,7 @@ final class Stage {
     }
 
     Stage(int size, Consumer<World> configure) {
-        world = new World(size);
+        world = new World(size + 100 * Long.getLong("plait.variation", 0));
         world.found(size);
         configure.accept(world);
         world.machines.forEach(Machine::start);

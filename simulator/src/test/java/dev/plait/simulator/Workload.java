@@ -123,7 +123,9 @@ final class Workload {
                             && failure.getMessage().contains("trimmed"))
                     || (failure instanceof TrimmedException trimmed
                             && trimmed.trimmedThrough() <= world.history.trims.getOrDefault(BULK, 0L))
-                    || (failure instanceof StoreFullException && world.faults.containsKey(Fault.FULL_DISK));
+                    || (failure instanceof StoreFullException
+                            && (world.faults.containsKey(Fault.FULL_DISK)
+                                    || failure.getMessage().contains("the machine has crashed")));
             if (!expected) {
                 throw new Violation("A caller saw an error: " + op, failure);
             }

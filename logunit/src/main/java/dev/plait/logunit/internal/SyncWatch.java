@@ -13,7 +13,7 @@ import lombok.RequiredArgsConstructor;
 final class SyncWatch {
     private static final long SLOW_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
     private static final long LIMIT_NANOS = TimeUnit.SECONDS.toNanos(1);
-    private static final long BUCKET_NANOS = 2 * LIMIT_NANOS;
+    private static final long BUCKET_NANOS = 3 * LIMIT_NANOS;
 
     private final Loop loop;
     private final ArrayDeque<Long> started = new ArrayDeque<>();
@@ -30,8 +30,8 @@ final class SyncWatch {
             if (took > SLOW_NANOS) {
                 // Writes that overlap count once.
                 long counted = slowNanos == 0 ? took : Math.min(took, now - levelAtNanos);
-                level = Math.min(
-                        BUCKET_NANOS, levelAt(now - counted) + (took > LIMIT_NANOS ? BUCKET_NANOS : counted / 2));
+                level = levelAt(now - counted) + counted / 2;
+                level = level > LIMIT_NANOS || took > LIMIT_NANOS ? BUCKET_NANOS : level;
                 levelAtNanos = now;
                 slowNanos = took;
             }

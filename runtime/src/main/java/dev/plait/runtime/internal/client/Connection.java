@@ -35,12 +35,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a client connected to one node that serves. It dials in turn, with back-off, the URL's endpoints and those that
- * the cluster has named, and moves once to the node that the cluster recommends for writes. Owned by the client's loop.
+ * the cluster has named, and moves once to the node that the cluster recommends for writes. A node
+ * that is slow to answer does not hold up the next: the first welcome wins. Owned by the client's loop.
  */
 @Slf4j
 final class Connection implements Channel.Owner {
     private static final long FIRST_BACKOFF_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
     private static final long MAX_BACKOFF_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+    private static final long HEAD_START_NANOS = TimeUnit.MILLISECONDS.toNanos(150);
     private static final int SILENT_SECONDS = 10;
     /** Where there are other nodes, trying one is better than waiting. */
     static final int SILENT_SECONDS_IN_CLUSTER = 2;
@@ -72,10 +74,16 @@ final class Connection implements Channel.Owner {
     private final Map<Endpoint, String> problems = new LinkedHashMap<>();
     private final Map<Endpoint, Long> silentSince = new LinkedHashMap<>();
     private final Set<Endpoint> incompatible = new LinkedHashSet<>();
+    private final Map<Endpoint, Channel> dialing = new LinkedHashMap<>();
+    /** The channel that was last welcomed. */
     private @Nullable Channel channel;
+
     private @Nullable Welcome live;
     private @Nullable Welcome lastWelcome;
     private long movedInEpoch = -1;
+    /** Counts the plans to dial again, since only the latest holds. */
+    private long plans;
+
     private long mark;
     private int failedRounds;
     private boolean closed;
@@ -90,13 +98,35 @@ final class Connection implements Channel.Owner {
     }
 
     void dial() {
-        if (closed) {
+        if (closed || live != null) {
             return;
         }
         if (round.isEmpty()) {
             beginRound();
         }
-        channel = open(round.remove(), this);
+        round.removeAll(dialing.keySet());
+        if (!round.isEmpty()) {
+            Endpoint endpoint = round.remove();
+            dialing.put(endpoint, open(endpoint, this));
+            if (isCluster()) {
+                dialAfter(HEAD_START_NANOS);
+            }
+        }
+    }
+
+    private void dialAfter(long nanos) {
+        long plan = ++plans;
+        loop.schedule(nanos, () -> {
+            if (plan == plans) {
+                dial();
+            }
+        });
+    }
+
+    private void stopDialing() {
+        dialing.values().forEach(Channel::close);
+        dialing.clear();
+        round.clear();
     }
 
     private void beginRound() {
@@ -208,6 +238,7 @@ final class Connection implements Channel.Owner {
 
     void close() {
         closed = true;
+        stopDialing();
         live = null;
         if (channel != null) {
             channel.close();
@@ -220,11 +251,15 @@ final class Connection implements Channel.Owner {
         failedRounds = newEpoch && !welcome.sites().isEmpty() ? 0 : failedRounds;
         lastWelcome = welcome;
         mark = Math.max(mark, welcome.mark());
-        round.clear();
+        channel = dialing.remove(from.endpoint);
+        Site preferred = pick(welcome.sites(), Site::appender);
+        if (preferred != null && movedInEpoch == welcome.epoch() && dialing.containsKey(preferred.address())) {
+            shun(preferred.address());
+        }
+        stopDialing();
         incompatible.clear();
         problems.clear();
         silentSince.remove(from.endpoint);
-        Site preferred = pick(welcome.sites(), Site::appender);
         if (preferred != null && !preferred.self() && movedInEpoch != welcome.epoch()) {
             movedInEpoch = welcome.epoch();
             from.close();
@@ -273,6 +308,7 @@ final class Connection implements Channel.Owner {
 
     private void redial(Channel lost, String problem) {
         problems.put(lost.endpoint, problem);
+        dialing.remove(lost.endpoint);
         boolean wasLive = live != null;
         if (lost.fellSilent()) {
             shun(lost.endpoint);
@@ -282,7 +318,7 @@ final class Connection implements Channel.Owner {
             owner.onDisconnected();
         }
         if (!round.isEmpty() || (wasLive && failedRounds++ == 0 && isCluster())) {
-            loop.execute(this::dial);
+            dialAfter(0);
             return;
         }
         failedRounds += wasLive ? 0 : 1;
@@ -290,7 +326,7 @@ final class Connection implements Channel.Owner {
             log.warn("Cannot reach {} ({}); still trying", target.name(), describeProblems());
         }
         long backoff = Math.min(MAX_BACKOFF_NANOS, FIRST_BACKOFF_NANOS << Math.min(failedRounds - 1, 10));
-        loop.schedule(backoff / 2 + random.nextLong(backoff / 2), this::dial);
+        dialAfter(backoff / 2 + random.nextLong(backoff / 2));
     }
 
     private static long markIn(Reply reply) {

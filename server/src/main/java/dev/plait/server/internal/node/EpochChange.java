@@ -80,6 +80,12 @@ final class EpochChange {
         return decided;
     }
 
+    /** Messages to or from the node may have been lost. */
+    void askAgain(NodeId node) {
+        asked.remove(node);
+        filling.clear();
+    }
+
     void abandon() {
         decided = true;
     }

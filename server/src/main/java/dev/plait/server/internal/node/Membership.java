@@ -478,6 +478,7 @@ final class Membership implements Peers.Listener {
     @Override
     public void onLost(NodeId peer) {
         census.onLost(peer);
+        supervisor.onLost(peer);
         Layout layout = tenure.layout();
         if (layout != null && layout.hasSeat(peer) && !tenure.isRetired()) {
             tenure.retire();

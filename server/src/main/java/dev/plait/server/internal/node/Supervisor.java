@@ -37,6 +37,7 @@ final class Supervisor implements EpochChange.Coordinator {
     private static final long MAX_RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private static final int SYNCS_PER_STEP = 3;
+    private static final long MAX_SLACK_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final NodeId self;
     private final Loop loop;
@@ -54,6 +55,8 @@ final class Supervisor implements EpochChange.Coordinator {
     private @Nullable Long troubledSinceNanos;
     private int failures;
     private int fruitless;
+    private boolean everLeased = true;
+    private long adoptedNanos;
     private long leasedNanos;
     private long progressNanos;
     private long markBefore;
@@ -90,6 +93,9 @@ final class Supervisor implements EpochChange.Coordinator {
             change.abandon();
             change = null;
         }
+        fruitless += !everLeased && loop.nanos() - adoptedNanos > PATIENCE_NANOS ? 1 : 0;
+        everLeased = !layout.hasSeat(self);
+        adoptedNanos = loop.nanos();
         troubledSinceNanos = null;
         quietUntilNanos = loop.nanos();
         leasedNanos = loop.nanos();
@@ -101,6 +107,12 @@ final class Supervisor implements EpochChange.Coordinator {
     void onSealed(NodeId from, long epoch, Sealed answer) {
         if (change != null && change.epoch() == epoch) {
             change.onSealed(from, answer);
+        }
+    }
+
+    void onLost(NodeId node) {
+        if (change != null) {
+            change.askAgain(node);
         }
     }
 
@@ -122,13 +134,14 @@ final class Supervisor implements EpochChange.Coordinator {
         long now = loop.nanos();
         Layout layout = tenure.layout();
         List<Report> up = membership.up();
-        slackNanos = SYNCS_PER_STEP
-                * TimeUnit.MILLISECONDS.toNanos(up.stream()
-                        .filter(node -> layout != null && layout.shardsOf(node.id()) != 0)
-                        .mapToLong(node -> node.condition().lagMillis())
-                        .min()
-                        .orElse(0));
         watchProgress(mark);
+        long leastLagMillis = up.stream()
+                .filter(node -> layout != null && layout.shardsOf(node.id()) != 0)
+                .mapToLong(node -> node.condition().lagMillis())
+                .min()
+                .orElse(0);
+        slackNanos = Math.max(
+                slackNanos, Math.min(MAX_SLACK_NANOS, SYNCS_PER_STEP * TimeUnit.MILLISECONDS.toNanos(leastLagMillis)));
         if (change != null && now - startedNanos > patienceNanos()) {
             change.abandon();
             fruitless++;
@@ -156,14 +169,16 @@ final class Supervisor implements EpochChange.Coordinator {
         Roles roles = tenure.roles();
         if (tenure.leased() != null) {
             leasedNanos = loop.nanos();
+            everLeased = true;
         }
         boolean waiting =
                 roles != null && roles.sequencer() != null && roles.sequencer().awaitsBatch();
         if (!waiting || mark != markBefore) {
             progressNanos = loop.nanos();
         }
-        if (roles != null && mark > roles.layout().startMark()) {
+        if (tenure.leased() != null && !waiting && loop.nanos() - adoptedNanos > 2 * patienceNanos()) {
             fruitless = 0;
+            slackNanos = 0;
         }
         markBefore = mark;
     }
@@ -296,9 +311,7 @@ final class Supervisor implements EpochChange.Coordinator {
         String trouble = trouble(ending, up);
         if (trouble != null && shortage(ending, up) == null) {
             log.info("Ending epoch {}: {}", ending.epoch(), trouble);
-            fruitless += !tenure.isRetired() && loop.nanos() - Math.min(leasedNanos, progressNanos) > patienceNanos()
-                    ? 1
-                    : 0;
+            fruitless += loop.nanos() - progressNanos > patienceNanos() ? 1 : 0;
             startedNanos = loop.nanos();
             change = new EpochChange(loop, post, layouts, ending, this);
             change.advance();
