@@ -59,6 +59,12 @@ final class Audit {
 
     /** A token's answer is as binding as any other. */
     private void settleUnknowns(Client auditor) {
+        // A token cannot tell what became of a trim, but asking keeps it from landing in the middle of the audit.
+        for (CompletableFuture<?> trim : world.history.trimCalls) {
+            if (world.await(trim.handle((done, failure) -> failure)) instanceof OutcomeUnknownException unknown) {
+                world.await(auditor.outcome(unknown.token()).exceptionally(failure -> null));
+            }
+        }
         for (Operation op : world.history.operations) {
             if (op.failure instanceof OutcomeUnknownException unknown) {
                 OptionalLong address = world.await(auditor.outcome(unknown.token())

@@ -139,8 +139,10 @@ final class Client {
 
     CompletableFuture<Outcome> trim(String stream, long through) {
         world.history.trims.merge(stream, through, Math::max);
-        return call(request -> log.append(
-                request, Proposal.unconditional(List.of(Write.whole(Part.trim(stream, through)))), Map.of()));
+        Proposal proposal = Proposal.unconditional(List.of(Write.whole(Part.trim(stream, through))));
+        CompletableFuture<Outcome> trim = call(request -> log.append(request, proposal, Map.of()));
+        world.history.trimCalls.add(trim);
+        return trim;
     }
 
     private static List<KeyHash> keysOf(List<String> streams) {

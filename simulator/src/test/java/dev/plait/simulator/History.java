@@ -5,12 +5,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 
 /** Everything that the clients did and saw, in real-time order. */
 final class History {
     final List<Operation> operations = new ArrayList<>();
     /** The furthest that anybody asked to trim each stream. */
     final Map<String, Long> trims = new TreeMap<>();
+    /** Every trim that was asked for. */
+    final List<CompletableFuture<?>> trimCalls = new ArrayList<>();
     /** The commit time that was seen at each address. */
     final NavigableMap<Long, Long> commitTimes = new TreeMap<>();
 

@@ -11,7 +11,7 @@ final class Simulation {
     /** What a run that passed went through. The digest covers every message and its time. */
     record Result(int nodes, long commits, long epochChanges, Map<Fault, Integer> faults, long digest) {}
 
-    private static final int[] SIZES = {1, 2, 3, 3, 3, 3, 3, 3, 4, 4, 5, 5, 6, 7};
+    private static final int[] SIZES = {1, 2, 2, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 4, 4, 4, 5, 5, 6, 7};
 
     private Simulation() {}
 
@@ -30,7 +30,7 @@ final class Simulation {
                 machine -> world.time.after(random.nextLong(200 * Timeline.MILLISECOND), machine::start));
         world.time.advance(random.nextInt(10) == 0 ? 200 * Timeline.MILLISECOND : Timeline.SECOND);
         nemesis.start();
-        world.time.advance(random.nextLong(3 * Timeline.SECOND, 6 * Timeline.SECOND));
+        world.time.advance(random.nextLong(2 * Timeline.SECOND, 5 * Timeline.SECOND));
         nemesis.heal();
         world.time.advance(500 * Timeline.MILLISECOND);
         workload.stop();

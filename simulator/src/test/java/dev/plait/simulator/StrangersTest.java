@@ -52,6 +52,24 @@ class StrangersTest {
     }
 
     @Test
+    void strangerAtADeadSeedsAddressKeepsNoMemberFromStarting() {
+        Machine dead = stage.nodes.get(0);
+        dead.kill();
+        dead.removed = true;
+        stranger.seeds = List.of();
+        stranger.moveTo(dead.address);
+        copyDiskOf(new Stage(1).nodes.get(0));
+        stage.world.register.unreachable[stranger.place] = true;
+        stranger.start();
+        stage.pass(3 * SECOND);
+        stage.nodes.get(1).kill();
+        stage.nodes.get(1).start();
+        stage.pass(10 * SECOND);
+        assertThat(stage.nodes.get(1).failure).isNull();
+        stage.write(stage.client, "s");
+    }
+
+    @Test
     void copyOfAMembersDirectory() {
         copyDiskOf(stage.nodes.get(1));
         assertRefused("have the same identity");

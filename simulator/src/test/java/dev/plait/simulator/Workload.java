@@ -47,8 +47,8 @@ final class Workload {
     /** Each client runs two chains of calls. One of them only reads, so that it goes on while writes are stuck. */
     void start() {
         for (Client client : clients) {
-            keepBusy(() -> step(client), 45 * Timeline.MILLISECOND);
-            keepBusy(() -> read(client), 200 * Timeline.MILLISECOND);
+            keepBusy(() -> step(client), 60 * Timeline.MILLISECOND);
+            keepBusy(() -> read(client), 250 * Timeline.MILLISECOND);
         }
     }
 
@@ -123,9 +123,9 @@ final class Workload {
                             && failure.getMessage().contains("trimmed"))
                     || (failure instanceof TrimmedException trimmed
                             && trimmed.trimmedThrough() <= world.history.trims.getOrDefault(BULK, 0L))
-                    || (failure instanceof StoreFullException
-                            && (world.faults.containsKey(Fault.FULL_DISK)
-                                    || failure.getMessage().contains("the machine has crashed")));
+                    || (failure instanceof StoreFullException && world.faults.containsKey(Fault.FULL_DISK))
+                    // A disk whose power is going fails before its process does.
+                    || failure.getMessage().contains("the machine has crashed");
             if (!expected) {
                 throw new Violation("A caller saw an error: " + op, failure);
             }

@@ -9,6 +9,7 @@ import dev.plait.protocol.internal.layout.Shards;
 import dev.plait.protocol.internal.message.NodeMessage.Sealed;
 import dev.plait.protocol.internal.message.NodeMessage.Trust;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -92,7 +93,7 @@ record EpochEnd(long committed, long end, long commitMillis) {
             for (NodeId to : next.replicasOf(Shards.ofAddress(first))) {
                 for (long address : stripe) {
                     if (!requireNonNull(answers.get(to)).held().contains(address)) {
-                        wanted.computeIfAbsent(List.of(holderOf(address, answers), to), pair -> new TreeSet<>())
+                        wanted.computeIfAbsent(List.of(holderOf(address, next, answers), to), pair -> new TreeSet<>())
                                 .add(address);
                     }
                 }
@@ -104,10 +105,11 @@ record EpochEnd(long committed, long end, long commitMillis) {
         return copies;
     }
 
-    private static NodeId holderOf(long address, Map<NodeId, Sealed> answers) {
+    /** One that stays, if possible: the others may have been left out for being slow. */
+    private static NodeId holderOf(long address, Layout next, Map<NodeId, Sealed> answers) {
         return answers.entrySet().stream()
                 .filter(node -> node.getValue().held().contains(address))
-                .findFirst()
+                .min(Comparator.comparing(node -> !next.hasSeat(node.getKey())))
                 .orElseThrow()
                 .getKey();
     }

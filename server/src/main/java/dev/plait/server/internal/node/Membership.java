@@ -32,7 +32,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 import lombok.extern.slf4j.Slf4j;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +53,9 @@ final class Membership implements Peers.Listener {
     private final long startNanos;
     private final Peers peers;
     private final Census census;
+    private final Founding founding;
     private final Supervisor supervisor;
+    private final Diagnosis diagnosis;
     private final Donor donor;
     private final CatchUp catchUp;
 
@@ -83,7 +84,9 @@ final class Membership implements Peers.Listener {
         this.startNanos = loop.nanos();
         this.peers = new Peers(loop, cluster.network(), this);
         this.census = new Census(loop);
-        this.supervisor = new Supervisor(id, loop, post, tenure, layouts, cluster.random(), this);
+        this.founding = new Founding(self, config, peers, tenure, layouts);
+        this.supervisor = new Supervisor(id, loop, post, tenure, layouts, cluster.random(), this, founding);
+        this.diagnosis = new Diagnosis(id, peers, founding, supervisor);
         this.donor = new Donor(store, tenure.damage(), run);
         this.catchUp = new CatchUp(
                 loop, store, tenure.damage(), post.outbox(0), this::sourcesOf, config.copyBytesPerSecond(), run);
@@ -142,16 +145,16 @@ final class Membership implements Peers.Listener {
             secondNanos = now;
             everySecond();
         }
-        announce();
+        List<Report> up = up();
+        announce(up.get(up.size() - 1).condition());
         Layout layout = tenure.layout();
         if (layout != null) {
-            List<Report> up = up();
             noteWell(layout, up);
             noteFull(layout, up);
             tenure.replica().probe(layout.hasSeat(self.id()));
         }
         tellLayoutStore();
-        supervise();
+        supervisor.check(store.mark(), up);
         catchUp.poke();
         loop.schedule(Leases.HEARTBEAT_NANOS, this::tick);
     }
@@ -171,7 +174,7 @@ final class Membership implements Peers.Listener {
 
     void supervise() {
         if (!stopped) {
-            supervisor.check(store.mark());
+            supervisor.check(store.mark(), up());
         }
     }
 
@@ -210,41 +213,13 @@ final class Membership implements Peers.Listener {
     private void tellLayoutStore() {
         Layout layout = tenure.layout();
         if (layout == null || !layout.isFormed()) {
-            if (mayFound()) {
+            if (founding.mayBegin()) {
                 layouts.found();
             }
         } else if (accepted && layout.epoch() != followedEpoch) {
             followedEpoch = layout.epoch();
             layouts.follow(layout);
         }
-    }
-
-    /** All seeds have to be there, since any one of them might hold the data, or know of a cluster that exists. */
-    private boolean mayFound() {
-        return (config.seeds().isEmpty() || config.seeds().stream().anyMatch(peers::isOwn))
-                && absentSeeds().isEmpty()
-                && config.seeds().stream().map(peers::at).noneMatch(seed -> seed != null && seed.formed());
-    }
-
-    private List<Endpoint> absentSeeds() {
-        return config.seeds().stream()
-                .filter(seed -> !peers.isOwn(seed) && peers.at(seed) == null)
-                .toList();
-    }
-
-    /** The layout with which this node may found the cluster, or null if it may not. One that has data goes first. */
-    @Nullable
-    Layout foundingLayout() {
-        Layout own = tenure.layout();
-        boolean founder = own == null
-                ? config.seeds().stream().map(peers::at).noneMatch(seed -> seed != null && seed.cluster() != null)
-                : !own.isFormed() && own.hasSeat(self.id());
-        if (!founder || !mayFound()) {
-            return null;
-        }
-        return own != null && !own.isAlone()
-                ? own
-                : (own == null ? Layout.alone(self) : own).founding(self, config.seeds(), config.copies());
     }
 
     private Condition condition(List<Report> others) {
@@ -272,7 +247,10 @@ final class Membership implements Peers.Listener {
     }
 
     private void announce() {
-        Condition condition = condition(census.up());
+        announce(condition(census.up()));
+    }
+
+    private void announce(Condition condition) {
         census.known().forEach(peer -> announce(peer, condition));
     }
 
@@ -405,41 +383,12 @@ final class Membership implements Peers.Listener {
     /** Why this node cannot serve, or null if it does or is about to. */
     @Nullable
     String problem() {
-        Layout layout = tenure.layout();
-        if (isStopping() && tenure.leased() == null) {
-            return "it is stopping";
-        }
         if (tenure.leased() != null) {
             return null;
         }
-        String obstacle = supervisor.obstacle();
-        if (layout == null || !layout.isFormed()) {
-            List<Endpoint> absent = absentSeeds();
-            return !absent.isEmpty()
-                    ? "a new node waits for its seeds, and cannot reach " + withProblems(absent)
-                    : obstacle.isEmpty() ? null : obstacle;
-        }
-        List<Report> up = up();
-        List<Endpoint> down = layout.roster().stream()
-                .filter(member -> member.standing() != Standing.REMOVED
-                        && up.stream().noneMatch(one -> one.id().equals(member.id())))
-                .map(Member::address)
-                .toList();
-        String unreached = down.isEmpty() ? "" : "; it cannot reach " + withProblems(down);
-        String shortage = supervisor.shortage(layout, up);
-        if (shortage != null) {
-            return shortage + unreached;
-        }
-        if (!obstacle.isEmpty() && loop.nanos() - leasedNanos > 2 * SECOND_NANOS) {
-            return obstacle + unreached;
-        }
-        return layout.hasSeat(self.id()) ? null : "it is waiting to be taken into the cluster" + unreached;
-    }
-
-    private String withProblems(List<Endpoint> addresses) {
-        return addresses.stream()
-                .map(address -> address + " (" + peers.problemWith(address) + ")")
-                .collect(Collectors.joining(", "));
+        return isStopping()
+                ? "it is stopping"
+                : diagnosis.of(tenure.layout(), up(), loop.nanos() - leasedNanos > 2 * SECOND_NANOS);
     }
 
     /** Begins to drain a node. Returns false if it has begun already, and throws with the reason if it cannot. */
@@ -493,7 +442,21 @@ final class Membership implements Peers.Listener {
     }
 
     @Override
-    public void onRefused(String reason) {
+    public void onRefused(Endpoint address, PeerHello theirs, String reason) {
+        Layout layout = tenure.layout();
+        boolean inherited = layout != null
+                && layout.isFormed()
+                && !theirs.member().id().equals(self.id())
+                && (layout.seeds().contains(address)
+                        || layout.roster().stream()
+                                .anyMatch(member -> member.address().equals(address)));
+        // A stranger that has taken over one of its cluster's old addresses must not keep a member from starting.
+        if (!inherited || (!accepted && loop.nanos() - startNanos > 3 * SECOND_NANOS)) {
+            fail(reason);
+        }
+    }
+
+    void fail(String reason) {
         node.fail(new StoreException(reason));
     }
 }

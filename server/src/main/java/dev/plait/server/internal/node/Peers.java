@@ -48,8 +48,8 @@ final class Peers {
 
         void onMessage(NodeId from, Envelope envelope);
 
-        /** This node does not belong among those that it was told to join. */
-        void onRefused(String reason);
+        /** This node does not belong with one that it dialed, and is the newcomer of the two. */
+        void onRefused(Endpoint address, PeerHello theirs, String reason);
     }
 
     private final Loop loop;
@@ -237,8 +237,7 @@ final class Peers {
             }
             String refusal = Handshake.refusal(mine, theirs);
             if (refusal != null && route != null && Handshake.mustYield(mine, theirs)) {
-                listener.onRefused(refusal);
-                return;
+                listener.onRefused(route.address, theirs, refusal);
             }
             refusal = refusal != null ? refusal : displace(theirs);
             if (refusal != null) {
@@ -269,7 +268,7 @@ final class Peers {
         }
 
         private void refuse(String refusal) {
-            if (!refusal.equals(lastRefusal)) {
+            if (!stopped && !refusal.equals(lastRefusal)) {
                 lastRefusal = refusal;
                 log.warn("Refused a node. {}", refusal);
             }

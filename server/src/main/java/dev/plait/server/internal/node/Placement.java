@@ -4,8 +4,8 @@ import dev.plait.protocol.internal.entry.KeyHash;
 import dev.plait.protocol.internal.layout.Layout;
 import dev.plait.protocol.internal.layout.NodeId;
 import dev.plait.protocol.internal.layout.Shards;
-import java.util.ArrayList;
-import java.util.Comparator;
+import dev.plait.protocol.internal.message.NodeMessage.Condition;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -25,25 +25,34 @@ record Placement(Map<NodeId, Long> shards, boolean settled) {
      * @param serving all that may keep what they have
      */
     static Placement of(Layout old, List<Census.Report> chosen, List<Census.Report> serving) {
-        Map<NodeId, Long> shards = new TreeMap<>();
-        long unsettled = 0;
-        List<Census.Report> ranked = new ArrayList<>(chosen);
+        long[] wanted = new long[chosen.size()];
+        long[] scores = new long[chosen.size()];
         for (int shard = 0; shard < Shards.COUNT; shard++) {
             long salt = KeyHash.mix(shard + 1);
-            if (ranked.size() > old.copies()) {
-                ranked.sort(Comparator.comparingLong(
-                        node -> KeyHash.mix(node.id().incarnation().getLeastSignificantBits() ^ salt)));
+            Arrays.setAll(
+                    scores, i -> KeyHash.mix(chosen.get(i).id().incarnation().getLeastSignificantBits() ^ salt));
+            for (int i = 0; i < scores.length; i++) {
+                wanted[i] |= rankOf(i, scores) < old.copies() ? 1L << shard : 0;
             }
-            for (Census.Report node : ranked.subList(0, Math.min(old.copies(), ranked.size()))) {
-                shards.merge(node.id(), 1L << shard, (a, b) -> a | b);
-                boolean whole = node.condition().epoch() == old.epoch()
-                        && Shards.contains(node.condition().complete(), shard);
-                unsettled |= whole ? 0 : 1L << shard;
-            }
+        }
+        Map<NodeId, Long> shards = new TreeMap<>();
+        long unsettled = 0;
+        for (int i = 0; i < wanted.length; i++) {
+            Condition node = chosen.get(i).condition();
+            shards.put(chosen.get(i).id(), wanted[i]);
+            unsettled |= wanted[i] & ~(node.epoch() == old.epoch() ? node.complete() : 0);
         }
         for (Census.Report node : serving) {
             shards.merge(node.id(), old.shardsOf(node.id()) & unsettled, (a, b) -> a | b);
         }
         return new Placement(shards, unsettled == 0);
+    }
+
+    private static int rankOf(int node, long[] scores) {
+        int rank = 0;
+        for (int other = 0; other < scores.length; other++) {
+            rank += scores[other] < scores[node] || (scores[other] == scores[node] && other < node) ? 1 : 0;
+        }
+        return rank;
     }
 }

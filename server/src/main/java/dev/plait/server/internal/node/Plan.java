@@ -83,9 +83,11 @@ record Plan(Layout layout, boolean settled) {
     /** Nodes that all talk with each other, chosen greedily from the best connected. */
     private static List<Report> connected(Layout old, List<Report> nodes, boolean seatedFirst) {
         List<Report> ranked = new ArrayList<>(nodes);
+        Map<NodeId, Long> degrees = new TreeMap<>();
+        nodes.forEach(node ->
+                degrees.put(node.id(), nodes.stream().filter(node::talksWith).count()));
         ranked.sort(Comparator.<Report, Boolean>comparing(node -> seatedFirst && !old.hasSeat(node.id()))
-                .thenComparingLong(
-                        node -> -nodes.stream().filter(node::talksWith).count())
+                .thenComparingLong(node -> -degrees.getOrDefault(node.id(), 0L))
                 .thenComparing(node -> !node.id().equals(old.sequencer()))
                 .thenComparing(Report::id));
         long vacancies = Layout.MAX_NODES

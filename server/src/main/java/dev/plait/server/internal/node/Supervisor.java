@@ -31,13 +31,8 @@ final class Supervisor implements EpochChange.Coordinator {
     private static final long FIRST_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private static final long RANK_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
-    /** How long anything may take that normally takes milliseconds. It doubles while epochs fail, for slow disks. */
-    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(3);
 
     private static final long MAX_RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
-
-    private static final int SYNCS_PER_STEP = 3;
-    private static final long MAX_SLACK_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final NodeId self;
     private final Loop loop;
@@ -46,6 +41,8 @@ final class Supervisor implements EpochChange.Coordinator {
     private final LayoutStore layouts;
     private final RandomGenerator random;
     private final Membership membership;
+    private final Founding founding;
+    private final Patience patience;
     private final Set<NodeId> leaving = new LinkedHashSet<>();
 
     private @Nullable EpochChange change;
@@ -54,13 +51,7 @@ final class Supervisor implements EpochChange.Coordinator {
     private long quietUntilNanos;
     private @Nullable Long troubledSinceNanos;
     private int failures;
-    private int fruitless;
-    private boolean everLeased = true;
-    private long adoptedNanos;
-    private long leasedNanos;
-    private long progressNanos;
-    private long markBefore;
-    private long slackNanos;
+
     private String storeProblem = "";
 
     Supervisor(
@@ -70,7 +61,10 @@ final class Supervisor implements EpochChange.Coordinator {
             Tenure tenure,
             LayoutStore layouts,
             RandomGenerator random,
-            Membership membership) {
+            Membership membership,
+            Founding founding) {
+        this.founding = founding;
+        this.patience = new Patience(loop);
         this.self = self;
         this.loop = loop;
         this.post = post;
@@ -93,13 +87,9 @@ final class Supervisor implements EpochChange.Coordinator {
             change.abandon();
             change = null;
         }
-        fruitless += !everLeased && loop.nanos() - adoptedNanos > PATIENCE_NANOS ? 1 : 0;
-        everLeased = !layout.hasSeat(self);
-        adoptedNanos = loop.nanos();
+        patience.onAdopted(layout.hasSeat(self));
         troubledSinceNanos = null;
         quietUntilNanos = loop.nanos();
-        leasedNanos = loop.nanos();
-        progressNanos = loop.nanos();
         failures = 0;
         storeProblem = "";
     }
@@ -130,21 +120,21 @@ final class Supervisor implements EpochChange.Coordinator {
     }
 
     /** Looks for trouble, and acts on it if it is this node's turn. */
-    void check(long mark) {
+    void check(long mark, List<Report> up) {
         long now = loop.nanos();
         Layout layout = tenure.layout();
-        List<Report> up = membership.up();
-        watchProgress(mark);
+        Roles roles = tenure.roles();
         long leastLagMillis = up.stream()
                 .filter(node -> layout != null && layout.shardsOf(node.id()) != 0)
                 .mapToLong(node -> node.condition().lagMillis())
                 .min()
                 .orElse(0);
-        slackNanos = Math.max(
-                slackNanos, Math.min(MAX_SLACK_NANOS, SYNCS_PER_STEP * TimeUnit.MILLISECONDS.toNanos(leastLagMillis)));
-        if (change != null && now - startedNanos > patienceNanos()) {
+        boolean awaitsBatch =
+                roles != null && roles.sequencer() != null && roles.sequencer().awaitsBatch();
+        patience.observe(tenure.leased() != null, awaitsBatch, mark, leastLagMillis);
+        if (change != null && patience.isOverSince(startedNanos)) {
             change.abandon();
-            fruitless++;
+            patience.onFruitless();
             onDone(false);
         }
         if (change != null) {
@@ -165,32 +155,9 @@ final class Supervisor implements EpochChange.Coordinator {
         }
     }
 
-    private void watchProgress(long mark) {
-        Roles roles = tenure.roles();
-        if (tenure.leased() != null) {
-            leasedNanos = loop.nanos();
-            everLeased = true;
-        }
-        boolean waiting =
-                roles != null && roles.sequencer() != null && roles.sequencer().awaitsBatch();
-        if (!waiting || mark != markBefore) {
-            progressNanos = loop.nanos();
-        }
-        if (tenure.leased() != null && !waiting && loop.nanos() - adoptedNanos > 2 * patienceNanos()) {
-            fruitless = 0;
-            slackNanos = 0;
-        }
-        markBefore = mark;
-    }
-
-    private long patienceNanos() {
-        return (PATIENCE_NANOS << Math.min(fruitless, 3)) + 2 * slackNanos();
-    }
-
-    /** The time for a few syncs on the quickest disk that serves, which matters only if all are slow. */
     @Override
     public long slackNanos() {
-        return slackNanos;
+        return patience.slackNanos();
     }
 
     /** Why the epoch should end, or null if it should not. */
@@ -211,10 +178,10 @@ final class Supervisor implements EpochChange.Coordinator {
             serving.forEach(node -> gone.remove(node.id()));
             return layout.describe(gone) + " stopped serving";
         }
-        if (loop.nanos() - leasedNanos > patienceNanos()) {
+        if (patience.isLeaseOverdue()) {
             return "there is no lease";
         }
-        if (loop.nanos() - progressNanos > patienceNanos()) {
+        if (patience.isMarkStalled()) {
             return "the mark has stalled";
         }
         Plan plan = Plan.of(layout, up, leaving);
@@ -266,9 +233,9 @@ final class Supervisor implements EpochChange.Coordinator {
         Layout known = tenure.layout();
         backOff();
         if (stored == null) {
-            found(known);
+            founding.onEmptyStore(problem -> storeProblem = problem);
         } else if (known != null && !known.cluster().equals(stored.cluster())) {
-            membership.onRefused("The layout store belongs to cluster " + stored.cluster()
+            membership.fail("The layout store belongs to cluster " + stored.cluster()
                     + ", and this node's data directory to cluster " + known.cluster()
                     + ". Check --zookeeper, --seeds and --data.");
         } else if (known == null || known.isAlone() || stored.epoch() > known.epoch()) {
@@ -281,37 +248,14 @@ final class Supervisor implements EpochChange.Coordinator {
         }
     }
 
-    private void found(@Nullable Layout known) {
-        Layout first = membership.foundingLayout();
-        if (first == null) {
-            storeProblem = known != null && known.isFormed()
-                    ? "the layout store has lost the layout; restore it, or see plait recover"
-                    : "";
-            return;
-        }
-        Runnable offer = () -> layouts.compareAndSet(
-                null,
-                first,
-                won -> {
-                    if (won) {
-                        tenure.learn(first, () -> {});
-                    }
-                },
-                problem -> storeProblem = problem);
-        if (known == null) {
-            offer.run();
-        } else {
-            // The directory must stop being usable alone before others can continue its log.
-            tenure.learn(first, offer);
-        }
-    }
-
     private void begin(Layout ending) {
         List<Report> up = membership.up();
         String trouble = trouble(ending, up);
         if (trouble != null && shortage(ending, up) == null) {
             log.info("Ending epoch {}: {}", ending.epoch(), trouble);
-            fruitless += loop.nanos() - progressNanos > patienceNanos() ? 1 : 0;
+            if (patience.isMarkStalled()) {
+                patience.onFruitless();
+            }
             startedNanos = loop.nanos();
             change = new EpochChange(loop, post, layouts, ending, this);
             change.advance();
