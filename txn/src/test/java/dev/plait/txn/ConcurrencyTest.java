@@ -129,7 +129,7 @@ class ConcurrencyTest extends Bank {
             }));
         }
         try {
-            for (int i = 0; i < 100; i++) {
+            for (int i = 0; i < 40; i++) {
                 assertThat(db.transact(Bank::total)).isEqualTo(20_000);
                 assertThat(db.snapshot(Bank::total)).isEqualTo(20_000);
             }

@@ -99,7 +99,8 @@ public record Catalog(int nextId, Map<String, Item> items) {
     }
 
     static Catalog readFrom(Input in) {
-        int nextId = in.getCount();
+        // Ids index an array, so a foreign entry must not choose its size.
+        int nextId = Objects.checkIndex(in.getCount(), 1 << 24);
         Map<String, Item> items = new TreeMap<>();
         for (int left = in.getCount(); left > 0; left--) {
             items.put(text(in), new Item(Objects.checkIndex(in.getCount(), nextId), text(in), in.getByte() != 0));
