@@ -1,6 +1,7 @@
 # Programs for those who work on the codec. docs/jpeg.md says how to run them.
 add_executable(train EXCLUDE_FROM_ALL train/train.cpp)
 target_compile_options(train PRIVATE -march=native -ffast-math)
+target_link_options(train PRIVATE -ffast-math)
 target_link_libraries(train PRIVATE jpeg_parser)
 
 foreach(fuzzer parser decoder)

@@ -44,6 +44,7 @@ set_source_files_properties(model/model.cpp PROPERTIES
 add_library(jpeg_parser STATIC jpeg/finder.cpp jpeg/headers.cpp jpeg/huffman.cpp jpeg/piece.cpp jpeg/scan_reader.cpp)
 add_library(jpeg STATIC jpeg/codec.cpp jpeg/scan_writer.cpp model/model.cpp model/rans.cpp model/weights.S)
 add_library(model_portable OBJECT model/coder.cpp)
+target_compile_options(model_portable PRIVATE -O2 -ftree-vectorize)
 target_sources(jpeg PRIVATE $<TARGET_OBJECTS:model_portable>)
 target_link_libraries(jpeg PUBLIC jpeg_parser Threads::Threads)
 

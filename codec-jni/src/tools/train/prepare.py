@@ -2,7 +2,8 @@
 
 ROOT is where the Debian packages that photos.txt names are unpacked. Each photo is copied, and
 saved again several times as different cameras might have: moved off its old block grid, with
-noise, sharpening, and another quantization table and colour resolution.
+noise, sharpening, and another quantization table and colour resolution. A few made-up
+screenshots keep the model from expecting nothing but photos.
 """
 
 import shutil
@@ -10,9 +11,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageFilter
+from PIL import Image, ImageDraw, ImageFilter
 
 COPIES = 7
+SCREENSHOTS = 8
 SIZE = (1280, 768)
 
 
@@ -44,6 +46,21 @@ def expose(frame: Image.Image, random: np.random.Generator) -> Image.Image:
     return Image.fromarray(noisy.clip(0, 255).astype(np.uint8)).filter(sharpen)
 
 
+def screenshot(random: np.random.Generator) -> Image.Image:
+    def colour() -> tuple[int, ...]:
+        return tuple((random.choice([20, 245]) + random.normal(0, 60 * random.random(), 3)).clip(0, 255).astype(int))
+
+    page = Image.new("RGB", SIZE, "white")
+    draw = ImageDraw.Draw(page)
+    words = Path(__file__).read_text().split()
+    for _ in range(14):
+        x, y = int(random.integers(-200, SIZE[0])), int(random.integers(-100, SIZE[1]))
+        draw.rounded_rectangle((x, y, x + 600, y + 300), int(random.integers(20)), colour(), colour())
+        text = "\n".join(" ".join(random.choice(words, 7)) for _ in range(random.integers(1, 12)))
+        draw.text((x + 9, y + 9), text, colour(), font_size=int(random.integers(11, 36)))
+    return page
+
+
 def save(frame: Image.Image, path: Path, random: np.random.Generator) -> None:
     subsampling = int(random.choice([0, 1, 1, 2, 2, 2]))
     if random.random() < 0.6:
@@ -66,6 +83,8 @@ def main(root: Path, out: Path) -> None:
         photo = Image.open(root / name).convert("RGB")
         for copy in range(COPIES):
             save(expose(reframe(photo, random), random), out / f"{number}-{copy}.jpg", random)
+    for number in range(SCREENSHOTS):
+        save(screenshot(random), out / f"screen-{number}.jpg", random)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 // the weights learn to live with their rounding. Only the backward pass is in floating point.
 #pragma once
 
+#include <cstring>
 #include <random>
 
 #include "distribution.h"
@@ -15,6 +16,8 @@ using namespace model::PLAIT_ISA;
 template <size_t kCount>
 using Row = std::array<float, kCount>;
 
+using Eight = float __attribute__((vector_size(32)));
+
 // A row for each lane.
 template <size_t kCount>
 using Batch = std::array<Row<kCount>, kLanes>;
@@ -23,6 +26,7 @@ using Batch = std::array<Row<kCount>, kLanes>;
 template <size_t kCount>
 Batch<kCount> to_batch(const std::array<Lanes, kCount>& from, float one) {
   Batch<kCount> to;
+#pragma GCC unroll 4
   for (size_t first = 0; first < kCount; first += kLanes) {
     const size_t count = std::min<size_t>(kLanes, kCount - first);
     std::array<Lanes, kLanes> rows{};
@@ -30,6 +34,7 @@ Batch<kCount> to_batch(const std::array<Lanes, kCount>& from, float one) {
     transpose(rows);
     for (int lane = 0; lane < kLanes; ++lane) {
       const Numbers row = numbers(rows[lane]);
+#pragma GCC unroll 1
       for (size_t i = 0; i < count; ++i) to[lane][first + i] = static_cast<float>(row[i]) / one;
     }
   }
@@ -84,34 +89,52 @@ struct Matrix {
 
   void add_gradients(const Batch<kIn>& inputs, const Batch<kOut>& errors) {
     for (size_t unit = 0; unit < kOut; ++unit) {
-      Row<kIn> sum = rows[unit].gradients;
-      for (int lane = 0; lane < kLanes; ++lane) add_scaled(sum, inputs[lane], errors[lane][unit]);
-      rows[unit].gradients = sum;
+      add_products<kLanes>(
+          rows[unit].gradients, [&](size_t lane) { return inputs[lane].data(); },
+          [&](size_t lane) { return errors[lane][unit]; });
     }
   }
 
   // An input that stands at `least` or `most` was cut off there, and passes no error on.
   Batch<kIn> input_errors(const Batch<kIn>& inputs, const Batch<kOut>& errors, float least,
                           float most) const {
-    Batch<kIn> result;
+    Batch<kIn> result{};
     for (int lane = 0; lane < kLanes; ++lane) {
-      Row<kIn> sum{};
-      for (size_t unit = 0; unit < kOut; ++unit) {
-        add_scaled(sum, rows[unit].values, errors[lane][unit]);
-      }
-      for (size_t i = 0; i < kIn; ++i) {
-        const float input = inputs[lane][i];
-        result[lane][i] = std::min(input - least, most - input) > 0 ? sum[i] : 0;
+      add_products<kOut>(
+          result[lane], [&](size_t unit) { return rows[unit].values.data(); },
+          [&](size_t unit) { return errors[lane][unit]; });
+      for (size_t i = 0; i < kIn; i += 8) {
+        const Eight input = eight(inputs[lane].data(), i);
+        const Eight passed = (input > least) & (input < most) ? eight(result[lane].data(), i) : 0;
+        std::memcpy(&result[lane][i], &passed, sizeof passed);
       }
     }
     return result;
   }
 
  private:
-  static void add_scaled(Row<kIn>& sum, const Row<kIn>& row, float factor) {
-    using Eight = float __attribute__((vector_size(32), aligned(4), may_alias));
-    for (size_t i = 0; i < kIn; i += 8) {
-      *reinterpret_cast<Eight*>(&sum[i]) += *reinterpret_cast<const Eight*>(&row[i]) * factor;
+  static Eight eight(const float* from, size_t at) {
+    Eight all;
+    std::memcpy(&all, from + at, sizeof all);
+    return all;
+  }
+
+  // Training spends its time here, so the sums are kept in registers.
+  template <size_t kTerms, typename RowOf, typename FactorOf>
+  static void add_products(Row<kIn>& total, const RowOf& row_of, const FactorOf& factor_of) {
+    std::array<Eight, kIn / 8> sums;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < sums.size(); ++i) sums[i] = eight(total.data(), 8 * i);
+#pragma GCC unroll 1
+    for (size_t term = 0; term < kTerms; ++term) {
+#pragma GCC unroll 8
+      for (size_t i = 0; i < sums.size(); ++i)
+        sums[i] += eight(row_of(term), 8 * i) * factor_of(term);
+    }
+#pragma GCC unroll 8
+    for (size_t i = 0; i < sums.size(); ++i) {
+      const Eight sum = sums[i];
+      std::memcpy(&total[8 * i], &sum, sizeof sum);
     }
   }
 };
@@ -155,17 +178,16 @@ class Student {
   Student() {
     std::mt19937 random(1);
     first_.randomize(random);
-    second_.randomize(random);
+    if constexpr (Network::kMiddle > 0) second_.randomize(random);
     for (auto& row : head_.rows) row.randomize(random, 0.03F);
   }
 
   // Returns the log-likelihood of the coefficients.
-  float observe(const Pass<Network>& pass, Span span, Lanes coefficients) {
+  float observe(const Pass<Network>& pass, Span span, Lanes coefficients, float step) {
     const Batch<kOutputs> outputs = to_batch(pass.outputs, 512);
     const Batch<kPredictors> predictions = to_batch(pass.predictions, 8);
-    const Numbers x = numbers(coefficients - pass.base);
+    const Numbers x = numbers(coefficients);
     const Numbers mean = numbers(pass.mean);
-    const auto step = static_cast<float>(pass.step);
     Row<kLanes> octaves, powers, per_spread;
     for (int i = 0; i < kLanes; ++i) {
       octaves[i] = std::clamp(outputs[i][kSpreadOutput], kLeastOctave, kMostOctave);
@@ -192,13 +214,13 @@ class Student {
       errors[i][kTailOutput] =
           within(out[kTailOutput], -kMostTail, kMostTail, 2 * kPowerPerTail * found[3][i]);
       const float by_mean = std::clamp(found[1][i], -4.F, 4.F) * per_spread[i] / step;
-      for (int j = 0; j < kPredictors; ++j) {
+      for (int j = 0; Network::kPredicts && j < kPredictors; ++j) {
         const float gate = out[kFirstGate + j];
         errors[i][kFirstGate + j] = within(gate, -1, 1, by_mean * predictions[i][j]);
         tap_errors[j][i][0] = by_mean * std::clamp(1 + gate, 0.F, 2.F);
       }
     }
-    for (int j = 0; j < kPredictors; ++j) {
+    for (int j = 0; Network::kPredicts && j < kPredictors; ++j) {
       taps_[j].add_gradients(to_batch(pass.taps[j], 16), tap_errors[j]);
     }
     propagate(pass, errors);
@@ -212,14 +234,14 @@ class Student {
     batches_ = 0;
     rate *= std::min(1.F, static_cast<float>(++updates_) / 200);
     first_.ascend(rate, network.first);
-    if constexpr (Network::kDeep) second_.ascend(rate, network.second);
+    if constexpr (Network::kMiddle > 0) second_.ascend(rate, network.second);
     for (int i = 0; i < kOutputs; ++i) {
       head_.rows[i].ascend(rate, 3.5F);
-      network.head.outputs[i] = head_.rows[i].rounded(8192);
+      std::ranges::copy(head_.rows[i].rounded(8192), network.outputs[i].begin());
     }
     for (int i = 0; i < kPredictors; ++i) {
       taps_[i].rows[0].ascend(rate / 2, 1.6F);
-      network.head.taps[i] = taps_[i].rows[0].rounded(16384);
+      network.taps[i] = taps_[i].rows[0].rounded(16384);
     }
   }
 
@@ -241,7 +263,7 @@ class Student {
     head_.add_gradients(hidden, output_errors);
     Batch<Network::kHidden> errors = head_.input_errors(hidden, output_errors, 0, 16);
     for (auto& lane : errors) lane.back() = 0;
-    if constexpr (Network::kDeep) {
+    if constexpr (Network::kMiddle > 0) {
       const auto middle = unpair(pass.middle);
       second_.learn(middle, errors);
       first_.learn(unpair(pass.inputs), second_.input_errors(middle, errors, -kInputCentre / 32.F,
@@ -252,7 +274,7 @@ class Student {
   }
 
   LayerStudent<decltype(Network::first)> first_;
-  LayerStudent<Layer<Pass<Network>::kFirstUnits, Network::kHidden>> second_;
+  LayerStudent<decltype(Network::second)> second_;
   Matrix<Network::kHidden, kOutputs> head_;
   std::array<Matrix<kTaps, 1>, kPredictors> taps_;
   int batches_ = 0;

@@ -5,7 +5,9 @@
 #include <fstream>
 #include <iostream>
 #include <iterator>
+#include <map>
 #include <string>
+#include <tuple>
 
 #include "jpeg/finder.h"
 #include "model/band_model.h"
@@ -57,17 +59,34 @@ Photo crop(const Photo& photo, std::mt19937& random) {
 }
 
 // A channel that writes nothing, and shows each coefficient to its network's student.
-template <typename Network>
+template <typename Prior>
 class Teacher {
  public:
   static constexpr bool kDecodes = false;
+  static constexpr bool kTrains = true;
 
-  int code_extent(const ExtentModel& /*model*/, int extent) { return extent; }
+  explicit Teacher(Prior& prior) {
+    for (auto& network : prior.low) enrol(network);
+    for (auto& network : prior.high) enrol(network);
+  }
 
-  Coded code(const Distributions& table, const Pass<Network>& pass, const Forecast& forecast,
-             Span span, Lanes coefficients) {
-    nats -= students[pass.network].observe(pass, span, coefficients);
-    blocks += pass.network % 64 == 0 ? span.end - span.first : 0;
+  void ascend(float rate) {
+    for (auto& [network, student] : std::get<0>(students_)) student.ascend(rate, 24, *network);
+    for (auto& [network, student] : std::get<1>(students_)) student.ascend(rate, 24, *network);
+  }
+
+  int code_extent(const ExtentModel& /*model*/, int extent) {
+    ++steps;
+    return extent;
+  }
+
+  template <typename Network>
+  void observe(const Network& network, const Pass<Network>& pass, Span span, Lanes x, int step) {
+    auto& student = students<Network>().find(&network)->second;
+    nats -= student.observe(pass, span, x, static_cast<float>(step));
+  }
+
+  Coded code(const Distributions& table, const Forecast& forecast, Span span, Lanes coefficients) {
     const Numbers offsets = numbers(with_sign(coefficients - forecast.origin, forecast.sign));
     const Numbers shifts = numbers(forecast.shift);
     const Numbers rows = numbers(forecast.row);
@@ -82,47 +101,61 @@ class Teacher {
     return {coefficients, load(gradients.data())};
   }
 
-  std::vector<Student<Network>> students{kNetworks};
   std::vector<double> counts = std::vector<double>(size_t{kRows} * kSymbols);
   double nats = 0;
-  double blocks = 0;
+  double steps = 0;
+
+ private:
+  template <typename Network>
+  using Students = std::map<Network*, Student<Network>, std::less<>>;
+
+  template <typename Network>
+  Students<Network>& students() {
+    return std::get < std::is_same_v<Network, typename Prior::Low> ? 0 : 1 > (students_);
+  }
+
+  template <typename Network>
+  void enrol(Network& network) {
+    students<Network>()[&network].ascend(0, 0, network);
+  }
+
+  std::tuple<Students<typename Prior::Low>, Students<typename Prior::High>> students_;
 };
 
-template <typename Network>
+template <typename Prior>
 struct Lesson {
-  Lesson(const Prior<Network>& prior, const Photo& cropped)
+  Lesson(const Prior& prior, const Photo& cropped)
       : photo(cropped),
         band(cropped.blocks->band(0, cropped.grid.rows)),
         model(prior, photo.grid) {}
 
   Photo photo;
   jpeg::Band band;
-  BandModel<Network> model;
+  BandModel<Prior> model;
 };
 
-template <typename Network>
+template <typename Prior>
 void train(const std::vector<Photo>& photos, int rounds, const std::string& output) {
-  const auto prior = std::make_unique<Prior<Network>>();
-  Teacher<Network> teacher;
+  const auto prior = std::make_unique<Prior>();
+  Teacher<Prior> teacher(*prior);
   tabulate(teacher.counts, prior->distributions);
-  for (int i = 0; i < kNetworks; ++i) teacher.students[i].ascend(0, 0, prior->networks[i]);
   std::mt19937 random(1);
-  std::array<std::unique_ptr<Lesson<Network>>, kEncoders> lessons;
+  std::array<std::unique_ptr<Lesson<Prior>>, kEncoders> lessons;
   for (int round = 1; round <= rounds; ++round) {
     for (auto& lesson : lessons) {
       if (!lesson) {
         const Photo& photo = photos[random() % photos.size()];
-        lesson = std::make_unique<Lesson<Network>>(*prior, crop(photo, random));
+        lesson = std::make_unique<Lesson<Prior>>(*prior, crop(photo, random));
       }
       if (!lesson->model.step(teacher, lesson->band)) lesson.reset();
     }
     const float rate = kPeakRate * (1 - static_cast<float>(round) / static_cast<float>(rounds));
-    for (int i = 0; i < kNetworks; ++i) teacher.students[i].ascend(rate, 24, prior->networks[i]);
+    teacher.ascend(rate);
     if (round == rounds * 3 / 4) std::ranges::fill(teacher.counts, 0);
     if (round % std::max(1, rounds / 10) == 0) {
-      std::cerr << "round " << round << ": " << teacher.nats / kLog2 / teacher.blocks
-                << " bits a block\n";
-      teacher.nats = teacher.blocks = 0;
+      std::cerr << "round " << round << ": " << teacher.nats / kLog2 / teacher.steps
+                << " bits a step\n";
+      teacher.nats = teacher.steps = 0;
     }
   }
   tabulate(teacher.counts, prior->distributions);
@@ -139,7 +172,7 @@ void run(const std::vector<std::string>& arguments) {
   std::vector<Photo> photos;
   for (size_t i = 3; i < arguments.size(); ++i) read_photos(arguments[i], photos);
   if (photos.empty()) throw std::invalid_argument("None of the files holds a large enough JPEG.");
-  const auto train_level = arguments[0] == "best" ? train<BestNetwork> : train<DefaultNetwork>;
+  const auto train_level = arguments[0] == "best" ? train<BestPrior> : train<DefaultPrior>;
   train_level(photos, std::stoi(arguments[1]), arguments[2]);
 }
 

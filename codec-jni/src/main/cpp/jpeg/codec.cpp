@@ -66,6 +66,12 @@ class UnsentBits {
 
 int slice_count(const Piece& piece) { return std::min(part_count(piece.length), piece.grid.rows); }
 
+// A progressive image is held whole, so its payload is padded to this size: a few bytes must not be
+// able to claim much memory. Only a large, blank image needs any padding.
+size_t least_payload(const Piece& piece) {
+  return std::max<int64_t>(0, piece.grid.blocks() - (32 << 20) / int{sizeof(Block)}) / 64;
+}
+
 // Codes one of the horizontal slices of a progressive image; it decodes if there is an input.
 Bytes code_slice(const Piece& piece, const Coefficients& image, int slice, model::Settings settings,
                  const ByteView* input) {
@@ -95,7 +101,9 @@ Bytes encode(const Found& found, model::Settings settings, int threads) {
     });
     ByteWriter out;
     for (const Bytes& slice : slices) out.bytes(slice);
-    return out.take();
+    Bytes payload = out.take();
+    payload.resize(std::max(payload.size(), least_payload(piece)));
+    return payload;
   }
   const auto coder = model::make_coder(settings, piece.grid, nullptr);
   std::span<const Token> tokens = found.tokens;
@@ -110,10 +118,11 @@ void decode(const Piece& piece, ByteView payload, model::Settings settings, int 
             const Sink& sink) {
   ScanOutput out(piece.length, sink);
   if (piece.progressive) {
+    require(payload.size() >= least_payload(piece), "a piece is too short for its image");
     ByteReader in(payload);
     std::vector<ByteView> slices(slice_count(piece));
     for (ByteView& slice : slices) slice = in.bytes();
-    require(in.done(), "bytes follow the last slice");
+    require(in.done() || payload.size() == least_payload(piece), "bytes follow the last slice");
     const Coefficients image(piece.grid);
     parallel_for(slice_count(piece), threads,
                  [&](int slice) { code_slice(piece, image, slice, settings, &slices[slice]); });

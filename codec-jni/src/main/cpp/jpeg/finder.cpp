@@ -63,7 +63,9 @@ Scan between(const Scan& whole, const Cut& from, const Cut& to, int blocks_per_m
 class Finder {
  public:
   Finder(size_t size, int longest_piece)
-      : visits_(max_visits(size)), blocks_(max_blocks(size)), longest_piece_(longest_piece) {}
+      : visits_(max_visits(std::min(size, 2 * kEnough))),
+        blocks_(std::min(max_blocks(size), kMaxProgressiveBlocks)),
+        longest_piece_(longest_piece) {}
 
   Findings find(ByteView file, bool more_follows) {
     for (size_t at = 0; (at = next_image(file, at)) < file.size() && visits_ > 0;) {
@@ -126,7 +128,7 @@ class Finder {
   bool add_progressive(ByteView file, size_t& at, const Grid& grid, Scan& scan, Found& image) {
     Piece& piece = image.piece;
     if (!image.progressive) {
-      if (grid.blocks() > std::min(blocks_, kMaxProgressiveBlocks)) return false;
+      if (grid.blocks() > blocks_) return false;
       blocks_ -= grid.blocks();
       image.offset = at;
       image.progressive = std::make_shared<Coefficients>(grid);

@@ -164,6 +164,7 @@ Piece read_description(ByteView description, int length) {
   for (Component& component : piece.grid.components) {
     component.h = in.number(1, 4);
     component.v = in.number(1, 4);
+    require(piece.grid.columns * component.h < kMaxSide + 4, "an image is too wide");
     for (uint16_t& step : component.quant) step = static_cast<uint16_t>(in.number(0, 65535));
   }
   for (int count = in.number(1, piece.progressive ? kMaxScans : 1); count > 0; --count) {

@@ -27,6 +27,15 @@ uint64_t nonzero_mask(const Block& block) {
   return ~zeros;
 }
 
+// With a value of 0 this puts a bare code: EOB for no zeros, ZRL for 15.
+[[gnu::always_inline]] inline void put_value(BitPacker& out, const CodeBook& book, int zeros,
+                                             int value) {
+  const int size = std::countl_zero(static_cast<unsigned>(std::abs(value)) * 2 + 1) ^ 31;
+  const Code code = book[(zeros << 4 | size) & 255];
+  const uint32_t bits = (value + (value >> 31)) & ((1 << size) - 1);
+  out.put(uint32_t{code.bits} << size | bits, code.length + size);
+}
+
 }  // namespace
 
 ScanWriter::ScanWriter(const Piece& piece, const Scan& scan, ScanOutput& out)
@@ -40,16 +49,8 @@ ScanWriter::ScanWriter(const Piece& piece, const Scan& scan, ScanOutput& out)
     ac_books_.push_back(code_book(component.ac));
   }
   out_.pad_and_copy(0, scan.before);
-  out_.put(state_.bits, state_.bit_count);
+  out_.bits.put(state_.bits, state_.bit_count);
   interrupt();
-}
-
-// With a value of 0 this puts a bare code: EOB for no zeros, ZRL for 15.
-inline void ScanWriter::put_value(const CodeBook& book, int zeros, int value) {
-  const int size = std::countl_zero(static_cast<unsigned>(std::abs(value)) * 2 + 1) ^ 31;
-  const Code code = book[(zeros << 4 | size) & 255];
-  const uint32_t bits = (value + (value >> 31)) & ((1 << size) - 1);
-  out_.put(uint32_t{code.bits} << size | bits, code.length + size);
 }
 
 void ScanWriter::write(const Band& band, int rows) {
@@ -66,7 +67,7 @@ void ScanWriter::write(const Band& band, int rows) {
       } else if (scan_.first > 0) {
         put_band(block);
       } else if (scan_.refines) {
-        out_.put(block[0] >> scan_.low_bit & 1, 1);
+        out_.bits.put(block[0] >> scan_.low_bit & 1, 1);
       } else {
         put_dc(slot.member, block[0] >> scan_.low_bit);
       }
@@ -112,23 +113,25 @@ int ScanWriter::take_quirk() {
 }
 
 void ScanWriter::put_dc(int member, int value) {
-  put_value(dc_books_[member], 0, static_cast<int16_t>(value - state_.dc[member]));
+  put_value(out_.bits, dc_books_[member], 0, static_cast<int16_t>(value - state_.dc[member]));
   state_.dc[member] = static_cast<int16_t>(value);
 }
 
 void ScanWriter::put_sequential_block(int member, const Block& block) {
   put_dc(member, block[0]);
   const CodeBook& book = ac_books_[member];
+  BitPacker bits = out_.bits;  // A copy stays in registers.
   int previous = 0;
   for (uint64_t mask = nonzero_mask(block) & ~uint64_t{1}; mask != 0; mask &= mask - 1) {
     const int k = std::countr_zero(mask);
     int zeros = k - previous - 1;
-    for (; zeros > 15; zeros -= 16) put_value(book, 15, 0);
-    put_value(book, zeros, block[k]);
+    for (; zeros > 15; zeros -= 16) put_value(bits, book, 15, 0);
+    put_value(bits, book, zeros, block[k]);
     previous = k;
   }
-  for (int runs = take_quirk(); runs > 0; --runs, previous += 16) put_value(book, 15, 0);
-  if (previous < 63) put_value(book, 0, 0);
+  for (int runs = take_quirk(); runs > 0; --runs, previous += 16) put_value(bits, book, 15, 0);
+  if (previous < 63) put_value(bits, book, 0, 0);
+  out_.bits = bits;
 }
 
 void ScanWriter::put_band(const Block& block) {
@@ -139,7 +142,7 @@ void ScanWriter::put_band(const Block& block) {
   int zeros = 0;
   const auto put = [&](int passed, int value) {
     end_run();
-    put_value(book, passed, value);
+    put_value(out_.bits, book, passed, value);
     k = put_corrections(block, k, passed) + 1;
   };
   for (int next = k; next <= scan_.last; ++next) {
@@ -167,7 +170,7 @@ int ScanWriter::put_corrections(const Block& block, int k, int zeros) {
   for (; k <= scan_.last; ++k) {
     const int magnitude = std::abs(block[k]) >> scan_.low_bit;
     if (magnitude > 1) {
-      out_.put(magnitude & 1, 1);
+      out_.bits.put(magnitude & 1, 1);
     } else if (zeros-- == 0) {
       break;
     }
@@ -178,11 +181,11 @@ int ScanWriter::put_corrections(const Block& block, int k, int zeros) {
 void ScanWriter::end_run() {
   if (run_ == 0) return;
   const int size = 31 - std::countl_zero(static_cast<unsigned>(run_));
-  put_value(ac_books_[0], size, 0);
-  out_.put(run_ - (1 << size), size);
+  put_value(out_.bits, ac_books_[0], size, 0);
+  out_.bits.put(run_ - (1 << size), size);
   for (const uint8_t bit : corrections_) {
     out_.reserve();
-    out_.put(bit, 1);
+    out_.bits.put(bit, 1);
   }
   out_.reserve();
   corrections_.clear();

@@ -21,7 +21,6 @@ class ScanWriter {
   void interrupt();
   void restart(int padding, ByteView bytes);
   int take_quirk();
-  void put_value(const CodeBook& book, int zeros, int value);
   void put_dc(int member, int value);
   void put_sequential_block(int member, const Block& block);
   void put_band(const Block& block);

@@ -2,19 +2,32 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
 #include "model/context.h"
 #include "model/luma_guide.h"
 
 namespace plait::model::PLAIT_ISA {
 
+// What a component keeps for the coefficients that have one kind of network.
 template <typename Network>
+struct Tier {
+  explicit Tier(std::span<const Network> all) : networks(all), adaptations(all.size()) {}
+
+  std::span<const Network> networks;
+  std::vector<Adaptation<Network>> adaptations;
+  Pass<Network> pass;
+};
+
+template <typename Prior>
 class ComponentModel {
  public:
-  ComponentModel(const Prior<Network>& prior, const jpeg::Component& component, int width,
-                 bool guided)
-      : prior_(prior), quantizers_(quantizers(component)), blocks_(width), guided_(guided) {}
+  ComponentModel(const Prior& prior, const jpeg::Component& component, int width, bool guided)
+      : distributions_(prior.distributions),
+        quantizers_(quantizers(component)),
+        blocks_(width),
+        low_(prior.low_of(guided)),
+        high_(prior.high_of(guided)),
+        guided_(guided) {}
 
   const Blocks& blocks() const { return blocks_.current(); }
 
@@ -27,7 +40,9 @@ class ComponentModel {
     context_.set_brightness(quantizers_[0].dequantize(blocks_.base()));
     Blocks& now = blocks_.current();
     now.count = count;
-    for (int k = count - 1; k >= 0; --k) code_coefficient(channel, at, k, now);
+    const int low = static_cast<int>(low_.networks.size());
+    for (int k = count - 1; k >= low; --k) code(channel, at, k, high_, k - low);
+    for (int k = std::min(count, low) - 1; k >= 0; --k) code(channel, at, k, low_, k);
     now.dc = quantized_[0];
     context_.end(now);
     blocks_.end(at);
@@ -56,38 +71,45 @@ class ComponentModel {
     return extent;
   }
 
-  template <typename Channel>
-  void code_coefficient(Channel& channel, const Position& at, int k, Blocks& now) {
+  template <typename Channel, typename Network>
+  PLAIT_FLATTEN void code(Channel& channel, const Position& at, int k, Tier<Network>& tier,
+                          int index) {
+    const Network& network = tier.networks[index];
+    Adaptation<Network>& adaptation = tier.adaptations[index];
+    Pass<Network>& pass = tier.pass;
     const Quantizer& quantizer = quantizers_[k];
-    pass_.network = k + (guided_ ? 64 : 0);
-    pass_.step = quantizer.step;
-    pass_.base = k == 0 ? blocks_.base() : Lanes{};
-    const Network& network = prior_.networks[pass_.network];
-    context_.fill_taps(k, quantizer, pass_);
-    predict(network, adaptations_[k], pass_);
-    context_.fill_inputs(k, quantizer, pass_);
-    evaluate(network, adaptations_[k], pass_);
+    const Lanes base = k == 0 ? blocks_.base() : Lanes{};
+    if constexpr (Network::kPredicts) {
+      context_.fill_taps(k, quantizer, pass);
+      predict(network, adaptation, pass);
+    }
+    context_.fill_inputs(k, quantizer, pass);
+    evaluate(network, adaptation, pass);
 
-    const Lanes spread = spread_of(pass_);
-    Forecast forecast(scale(pass_.mean, splat(quantizer.reciprocal / 2)), spread, tail_of(pass_));
-    forecast.origin = forecast.origin + pass_.base;
-    const Coded coded = channel.code(prior_.distributions, pass_, forecast, at.span, quantized_[k]);
+    const Lanes mean = Network::kPredicts ? pass.mean : Lanes{};
+    Forecast forecast(scale(mean, splat(quantizer.reciprocal / 2)), spread_of(pass), tail_of(pass));
+    forecast.origin = forecast.origin + base;
+    if constexpr (Channel::kTrains) {
+      channel.observe(network, pass, at.span, quantized_[k] - base, quantizer.step);
+    }
+    const Coded coded = channel.code(distributions_, forecast, at.span, quantized_[k]);
 
     quantized_[k] = coded.coefficients & at.present;
-    const Lanes value = quantizer.dequantize(coded.coefficients - pass_.base) & at.present;
+    const Lanes value = quantizer.dequantize(coded.coefficients - base) & at.present;
+    Blocks& now = blocks_.current();
     now.value[kZigzag[k].cell] = value;
-    now.residual[kZigzag[k].cell] = add_saturating(value, Lanes{} - pass_.mean) & at.present;
-    context_.update(k, pass_);
-    learn(pass_, coded.gradients, quantizer.log_eighths, adaptations_[k]);
+    now.residual[kZigzag[k].cell] = add_saturating(value, Lanes{} - mean) & at.present;
+    context_.update(k, pass);
+    learn(pass, coded.gradients, quantizer.log_eighths, adaptation);
   }
 
-  const Prior<Network>& prior_;
+  const Distributions& distributions_;
   Quantizers quantizers_;
   Wavefront blocks_;
-  Context<Network> context_;
-  Pass<Network> pass_;
+  Context context_;
+  Tier<typename Prior::Low> low_;
+  Tier<typename Prior::High> high_;
   Quantized quantized_{};
-  std::array<Adaptation<Network>, 64> adaptations_{};
   std::array<ExtentModel, kSymbols> extents_;
   int usual_extent_ = 0;  // In sixteenths.
   bool guided_;
@@ -95,10 +117,10 @@ class ComponentModel {
 
 // Consecutive components of one resolution form a group and take their steps together, so each can
 // consult the one before.
-template <typename Network>
+template <typename Prior>
 class BandModel {
  public:
-  BandModel(const Prior<Network>& prior, const jpeg::Grid& grid) {
+  BandModel(const Prior& prior, const jpeg::Grid& grid) {
     const auto& all = grid.components;
     for (size_t c = 0; c < all.size(); ++c) {
       const int width = grid.columns * all[c].h;
@@ -107,7 +129,7 @@ class BandModel {
         if (c > 0) groups_.back().guide = std::make_unique<LumaGuide>(all[0], all[c], width);
       }
       groups_.back().end = c + 1;
-      components_.push_back(std::make_unique<ComponentModel<Network>>(prior, all[c], width, c > 0));
+      components_.push_back(std::make_unique<ComponentModel<Prior>>(prior, all[c], width, c > 0));
     }
   }
 
@@ -156,7 +178,7 @@ class BandModel {
   }
 
   Blocks none_;
-  std::vector<std::unique_ptr<ComponentModel<Network>>> components_;
+  std::vector<std::unique_ptr<ComponentModel<Prior>>> components_;
   std::vector<Group> groups_;
   size_t group_ = 0;
   int top_ = 0;

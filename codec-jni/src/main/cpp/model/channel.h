@@ -9,12 +9,6 @@
 
 namespace plait::model::PLAIT_ISA {
 
-// The lanes that hold blocks.
-struct Span {
-  int first = 0;
-  int end = 0;
-};
-
 // A coefficient x is coded as offset = (x - origin) * sign. Its `shift` low bits go as they are,
 // and the rest picks a symbol of the row.
 struct Forecast {
@@ -96,15 +90,14 @@ void for_each_lane(Lanes mask, Span span, const Visit& visit) {
 class Encoder {
  public:
   static constexpr bool kDecodes = false;
+  static constexpr bool kTrains = false;
 
   int code_extent(const ExtentModel& model, int extent) {
     *out_.append(1) = model.interval(extent);
     return extent;
   }
 
-  template <typename Pass>
-  Coded code(const Distributions& table, const Pass& /*pass*/, const Forecast& forecast, Span span,
-             Lanes coefficients) {
+  Coded code(const Distributions& table, const Forecast& forecast, Span span, Lanes coefficients) {
     const Lanes offset = with_sign(coefficients - forecast.origin, forecast.sign);
     const Lanes plain = min_unsigned(offset + splat(kCentre), splat(kEscape));
     const Numbers offsets = numbers(offset);
@@ -120,11 +113,11 @@ class Encoder {
         });
     Interval* intervals = out_.append(span.end - span.first);
     Numbers gradients{};
-    for (int i = span.first; i < span.end; ++i) {
+    span.for_each([&](int i) {
       const size_t index = static_cast<uint16_t>(rows[i]) + symbols[i];
       *intervals++ = interval_at(table, index);
       gradients[i] = table.gradients[index];
-    }
+    });
     return {coefficients, load(gradients.data())};
   }
 
@@ -145,21 +138,21 @@ class Encoder {
 class Decoder {
  public:
   static constexpr bool kDecodes = true;
+  static constexpr bool kTrains = false;
 
   explicit Decoder(ByteView input) : in_(input) {}
 
   int code_extent(const ExtentModel& model, int extent) {
-    in_.take(0, 1, [&](int, int slot) { return model.interval(extent = model.find(slot)); });
+    in_.take({0, 1}, [&](int, int slot) { return model.interval(extent = model.find(slot)); });
     return extent;
   }
 
-  template <typename Pass>
-  Coded code(const Distributions& table, const Pass& /*pass*/, const Forecast& forecast, Span span,
+  Coded code(const Distributions& table, const Forecast& forecast, Span span,
              Lanes /*coefficients*/) {
     const Numbers rows = numbers(forecast.row);
     Numbers symbols{};
     Numbers gradients{};
-    in_.take(span.first, span.end, [&](int i, int slot) {
+    in_.take(span, [&](int i, int slot) {
       const size_t row = static_cast<uint16_t>(rows[i]);
       const int symbol = last_at_most(&table.starts[row], slot);
       symbols[i] = static_cast<int16_t>(symbol);

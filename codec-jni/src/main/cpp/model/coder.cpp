@@ -5,10 +5,10 @@
 namespace plait::model::PLAIT_ISA {
 namespace {
 
-template <typename Network, typename Channel>
+template <typename Prior, typename Channel>
 class BandCoder final : public Coder {
  public:
-  BandCoder(const Prior<Network>& prior, const jpeg::Grid& grid, Channel channel)
+  BandCoder(const Prior& prior, const jpeg::Grid& grid, Channel channel)
       : model_(prior, grid), channel_(std::move(channel)) {}
 
   void code(const jpeg::Band& band) override {
@@ -19,16 +19,14 @@ class BandCoder final : public Coder {
   Bytes finish() override { return channel_.finish(); }
 
  private:
-  BandModel<Network> model_;
+  BandModel<Prior> model_;
   Channel channel_;
 };
 
-template <typename Network>
-std::unique_ptr<Coder> make(const Prior<Network>& prior, const jpeg::Grid& grid,
-                            const ByteView* input) {
-  if (input == nullptr)
-    return std::make_unique<BandCoder<Network, Encoder>>(prior, grid, Encoder());
-  return std::make_unique<BandCoder<Network, Decoder>>(prior, grid, Decoder(*input));
+template <typename Prior>
+std::unique_ptr<Coder> make(const Prior& prior, const jpeg::Grid& grid, const ByteView* input) {
+  if (input == nullptr) return std::make_unique<BandCoder<Prior, Encoder>>(prior, grid, Encoder());
+  return std::make_unique<BandCoder<Prior, Decoder>>(prior, grid, Decoder(*input));
 }
 
 }  // namespace

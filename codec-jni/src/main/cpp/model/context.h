@@ -22,7 +22,6 @@ struct Trend {
   Lanes slope(int doubt) const { return ratio(agreement, weight + splat(doubt)); }
 };
 
-template <typename Network>
 class Context {
  public:
   // The guides are the same blocks in earlier components.
@@ -47,6 +46,7 @@ class Context {
     }
   }
 
+  template <typename Network>
   void fill_taps(int k, const Quantizer& quantizer, Pass<Network>& pass) {
     const auto [u, v, at] = kZigzag[k];
     fill_line(*above_, at, kDown, v, pass.taps[0]);
@@ -58,7 +58,7 @@ class Context {
     guides_[1] = guided_ ? second_->residual[at] : across;
     guides_[2] = own[kRight];
     guides_[3] = own[kDown];
-    if constexpr (Network::kDeep) {
+    if constexpr (Network::kSight == Sight::kAll) {
       guides_[4] = own[kRight + kRight];
       guides_[5] = own[kDown + kDown];
       guides_[6] = guided_ ? diagonal : above_->value[at];
@@ -78,6 +78,7 @@ class Context {
     }
   }
 
+  template <typename Network>
   void fill_inputs(int k, const Quantizer& quantizer, Pass<Network>& pass) const {
     const auto [u, v, at] = kZigzag[k];
     const Lanes reciprocal = splat(quantizer.reciprocal);
@@ -88,26 +89,35 @@ class Context {
       return add_unsigned(abs(of[at + kRight]), abs(of[at + kDown]), abs(of[at - kRight]),
                           abs(of[at - kDown]));
     };
+    const auto beside = [](Lanes a) {
+      return add_unsigned(from_previous_lane(a, 0), from_next_lane(a));
+    };
     Lanes* next = pass.inputs.data();
     const auto put = [&](Lanes a, Lanes b) { *next++ = a | b << 8; };
     const Lanes* near = &near_[at];
     const auto& predictions = pass.predictions;
 
-    put(size(own(1, 0)), size(own(0, 1)));
     put(size(add_unsigned(own(1, -1), own(-1, 1), own(1, 1))),
         size(add_unsigned(own(2, 0), own(0, 2), own(2, 1), own(1, 2))));
     put(size(recent_), size(so_far_));
-    put(size(columns_[u]), size(rows_[v]));
-    put(size(abs(above_->residual[at])), size(abs(left_->residual[at])));
     put(size(add_unsigned(near[kRight], near[kDown], near[kRight + kDown])),
         size(add_unsigned(near[-kRight], near[-kDown], near[0])));
     put(size(far_[at]), size(near_so_far_));
+    put(splat(quantizer.log_eighths * 2), splat(std::min(count_ - k, 31) * 4));
+    put(size(columns_[u]), size(rows_[v]));
+    if constexpr (!Network::kPredicts) {
+      put(size(add_unsigned(own(1, 0), own(0, 1))), size(add_unsigned(near[0], near[0])));
+      put(average(totals_[0], totals_[1]),
+          size(guided_ ? add_unsigned(abs(first_->residual[at]), abs(second_->residual[at]))
+                       : beside(recent_)));
+      return;
+    }
+    put(size(own(1, 0)), size(own(0, 1)));
+    put(size(abs(above_->residual[at])), size(abs(left_->residual[at])));
     put(size(above_columns_[u]), size(left_rows_[v]));
-    put(size(add_unsigned(from_previous_lane(recent_, 0), from_next_lane(recent_))),
-        size(abs(predictions[2]) << 2));
+    put(size(beside(recent_)), size(abs(predictions[2]) << 2));
     put(size(abs(predictions[0]) << 2), size(abs(predictions[1]) << 2));
     put(totals_[0], totals_[1]);
-    put(splat(quantizer.log_eighths * 2), splat(std::min(count_ - k, 31) * 4));
     put(centred(slopes_[0]), centred(slopes_[1]));
     put(centred(slopes_[2]), centred(slopes_[3]));
     if (guided_) {
@@ -119,10 +129,7 @@ class Context {
               add_unsigned(abs(above_->value[at]), abs(left_->value[at]), abs(corner_->value[at]))),
           size(add_unsigned(abs(now_->value[at + kRight]), abs(now_->value[at + kDown]))));
     }
-    if constexpr (Network::kDeep) {
-      const auto beside = [&](Lanes a) {
-        return add_unsigned(from_previous_lane(a, 0), from_next_lane(a));
-      };
+    if constexpr (Network::kSight == Sight::kAll) {
       put(centred(slopes_[4]), centred(slopes_[5]));
       put(centred(slopes_[6]), centred(slopes_[7]));
       put(centred(inherited_slopes_[0]), centred(inherited_slopes_[1]));
@@ -149,6 +156,7 @@ class Context {
   }
 
   // Takes note of coefficient k, which the current blocks now hold.
+  template <typename Network>
   void update(int k, const Pass<Network>& pass) {
     const auto [u, v, at] = kZigzag[k];
     const Lanes miss = min_unsigned(abs(now_->residual[at]), splat(16383));
@@ -213,9 +221,9 @@ class Context {
   Lanes so_far_{};
   Lanes near_so_far_{};
   Lanes brightness_{};
-  std::array<Lanes, Network::kGuides> guides_{};
-  std::array<Lanes, Network::kGuides> slopes_{};
-  std::array<Trend, Network::kGuides> trends_{};
+  std::array<Lanes, 8> guides_{};
+  std::array<Lanes, 8> slopes_{};
+  std::array<Trend, 8> trends_{};
   std::array<Trend, 2> inherited_{};
   std::array<Lanes, 2> inherited_slopes_{};
   const Blocks* now_ = nullptr;

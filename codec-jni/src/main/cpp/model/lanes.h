@@ -6,9 +6,15 @@
 
 #ifdef __AVX2__
 #define PLAIT_ISA avx2
+#define PLAIT_FLATTEN [[gnu::flatten]]
+#define PLAIT_PRAGMA(text) _Pragma(#text)
+#define PLAIT_UNROLL(times) PLAIT_PRAGMA(GCC unroll times)
 #include "model/lanes_avx2.h"
 #else
 #define PLAIT_ISA portable
+// Here every operation is a loop, and spelling them all out would take minutes to compile.
+#define PLAIT_FLATTEN
+#define PLAIT_UNROLL(times) _Pragma("GCC unroll 1")
 #include "model/lanes_portable.h"
 #endif
 

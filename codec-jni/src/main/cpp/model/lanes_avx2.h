@@ -43,6 +43,11 @@ inline Lanes with_sign(Lanes a, Lanes sign) { return {_mm256_sign_epi16(a.all, s
 inline Lanes multiply_high(Lanes a, Lanes b) { return {_mm256_mulhi_epu16(a.all, b.all)}; }
 inline Lanes scale(Lanes a, Lanes b) { return {_mm256_mulhrs_epi16(a.all, b.all)}; }
 
+inline Lanes settled(Lanes a) {
+  asm("" : "+x"(a.all));
+  return a;
+}
+
 inline Lanes multiply_pairs(Lanes inputs, Lanes weights) {
   return {_mm256_maddubs_epi16(inputs.all, weights.all)};
 }

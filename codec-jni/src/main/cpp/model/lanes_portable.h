@@ -85,6 +85,9 @@ inline Lanes scale(Lanes a, Lanes b) {
   return each(a, b, [](int x, int y) { return (x * y + 16384) >> 15; });
 }
 
+// Keeps a compiler from reordering a running sum, which would cost it more registers than exist.
+inline Lanes settled(Lanes a) { return a; }
+
 // Each lane of `inputs` holds two bytes below 128, and each of `weights` two signed bytes.
 inline Lanes multiply_pairs(Lanes inputs, Lanes weights) {
   return (inputs & splat(255)) * (weights << 8 >> 8) + (inputs >> 8) * (weights >> 8);

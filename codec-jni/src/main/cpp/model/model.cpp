@@ -3,14 +3,14 @@
 namespace plait::model {
 
 // Defined in weights.S.
-extern "C" const Prior<DefaultNetwork> plait_default_prior;
-extern "C" const Prior<BestNetwork> plait_best_prior;
+extern "C" const DefaultPrior plait_default_prior;
+extern "C" const BestPrior plait_best_prior;
 
 static_assert(sizeof plait_default_prior == PLAIT_DEFAULT_BYTES, "default.weights does not fit");
 static_assert(sizeof plait_best_prior == PLAIT_BEST_BYTES, "best.weights does not fit");
 
-const Prior<DefaultNetwork>& default_prior() { return plait_default_prior; }
-const Prior<BestNetwork>& best_prior() { return plait_best_prior; }
+const DefaultPrior& default_prior() { return plait_default_prior; }
+const BestPrior& best_prior() { return plait_best_prior; }
 
 bool has_avx2() {
 #ifdef PLAIT_HAS_AVX2

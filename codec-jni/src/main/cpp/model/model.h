@@ -34,8 +34,8 @@ class Coder {
 // Makes a decoder of `input`, which must outlive it, or an encoder if that is null.
 std::unique_ptr<Coder> make_coder(Settings settings, const jpeg::Grid& grid, const ByteView* input);
 
-const Prior<DefaultNetwork>& default_prior();
-const Prior<BestNetwork>& best_prior();
+const DefaultPrior& default_prior();
+const BestPrior& best_prior();
 
 bool has_avx2();
 

@@ -2,8 +2,10 @@
 // "Qn" is a fixed-point number with n bits after the point.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 
 namespace plait::model {
 
@@ -45,7 +47,7 @@ struct Layer {
   static constexpr int kInputs = kIn;
   static constexpr int kUnits = kOut;
 
-  std::array<int16_t, kIn / 2 * kOut> pairs;  // Two Q6 bytes each.
+  std::array<int16_t, std::max(kIn / 2 * kOut, 1)> pairs;  // Two Q6 bytes each.
   std::array<int16_t, kOut> biases;
 
   static constexpr int index(int pair, int unit) {
@@ -53,40 +55,50 @@ struct Layer {
   }
 };
 
-template <int kHidden>
-struct Head {
-  std::array<std::array<int16_t, kHidden>, kOutputs> outputs;  // Q13
-  std::array<std::array<int16_t, kTaps>, kPredictors> taps;    // Q14
+// How much a network is told. Each includes the one before.
+enum class Sight {
+  kSizes,  // The sizes of nearby coefficients. The mean is taken to be zero.
+  kSigns,  // Predictions of the value.
+  kAll,
 };
 
-struct DefaultNetwork {
-  static constexpr bool kDeep = false;
-  static constexpr int kGuides = 4;
-  static constexpr int kInputs = 32;
-  static constexpr int kHidden = 16;
+// It has a middle layer unless kMiddleUnits is 0.
+template <Sight kItsSight, int kMiddleUnits, int kHiddenUnits>
+struct Net {
+  static constexpr Sight kSight = kItsSight;
+  static constexpr bool kPredicts = kSight != Sight::kSizes;
+  static constexpr int kGuides = kSight == Sight::kAll ? 8 : kPredicts ? 4 : 0;
+  static constexpr int kInputs = kSight == Sight::kAll ? 64 : kPredicts ? 32 : 16;
+  static constexpr int kMiddle = kMiddleUnits;
+  static constexpr int kHidden = kHiddenUnits;
 
-  Layer<kInputs, kHidden> first;
-  Head<kHidden> head;
+  Layer<kInputs, kMiddle == 0 ? kHidden : kMiddle> first;
+  Layer<kMiddle, kHidden> second;
+  std::array<std::array<int16_t, std::max(kHidden, 16)>, kOutputs> outputs;  // Q13
+  std::array<std::array<int16_t, kTaps>, kPredictors> taps;                  // Q14
 };
 
-struct BestNetwork {
-  static constexpr bool kDeep = true;
-  static constexpr int kGuides = 8;
-  static constexpr int kInputs = 64;
-  static constexpr int kHidden = 32;
-
-  Layer<kInputs, 40> first;
-  Layer<40, kHidden> second;
-  Head<kHidden> head;
-};
-
-// One network for each coefficient of the first component, then one for each of the others'.
-constexpr int kNetworks = 2 * 64;
-
-template <typename Network>
+// Each coefficient has its own network: one in the first component, another in the later ones. The
+// first few in zigzag order hold most of the bits, and may get larger ones.
+template <int kFirstLow, int kLaterLow, typename LowNet, typename HighNet>
 struct alignas(64) Prior {
+  using Low = LowNet;
+  using High = HighNet;
+
   Distributions distributions;
-  std::array<Network, kNetworks> networks;
+  std::array<Low, kFirstLow + kLaterLow> low;
+  std::array<High, 2 * 64 - kFirstLow - kLaterLow> high;
+
+  std::span<const Low> low_of(bool later) const {
+    return later ? std::span(low).last(kLaterLow) : std::span(low).first(kFirstLow);
+  }
+
+  std::span<const High> high_of(bool later) const {
+    return later ? std::span(high).last(64 - kLaterLow) : std::span(high).first(64 - kFirstLow);
+  }
 };
+
+using DefaultPrior = Prior<10, 6, Net<Sight::kSigns, 0, 16>, Net<Sight::kSizes, 0, 8>>;
+using BestPrior = Prior<21, 21, Net<Sight::kAll, 40, 32>, Net<Sight::kAll, 40, 32>>;
 
 }  // namespace plait::model

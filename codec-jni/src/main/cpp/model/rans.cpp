@@ -26,22 +26,24 @@ void RansEncoder::end_segment() {
   // A symbol yields at most one word, which takes the place of an interval that is done with.
   Interval* const intervals = intervals_.get();
   Interval* words = intervals + waiting_;
+#pragma GCC unroll 4
   for (size_t i = waiting_; i-- > 0;) {
     const uint64_t start = intervals[i].start;
     const uint64_t size = intervals[i].size;
-    uint64_t state = states[i % states.size()];
+    uint64_t state = states[3];
     const uint64_t full = state >> (63 - kProbabilityBits) >= size ? 1 : 0;
     std::memcpy(words - 1, &state, sizeof *words);
     words -= full;
     state >>= 32 * full;
     auto quotient = static_cast<uint64_t>(__uint128_t{state} * reciprocal[size] >> 64);
     quotient += state - quotient * size >= size ? 1 : 0;
-    states[i % states.size()] = state + start + quotient * (kCertain - size);
+    states = {state + start + quotient * (kCertain - size), states[0], states[1], states[2]};
   }
   const auto add = [&](const void* from, const void* to) {
     words_.insert(words_.end(), static_cast<const uint8_t*>(from), static_cast<const uint8_t*>(to));
   };
-  add(states.data(), states.data() + states.size());
+  const States last = states;  // A copy, so that the states can stay in registers.
+  add(last.data(), last.data() + last.size());
   add(words, intervals + waiting_);
   waiting_ = 0;
 }

@@ -13,6 +13,23 @@
 
 namespace plait::model {
 
+// The lanes that hold blocks.
+struct Span {
+  int first = 0;
+  int end = 0;
+
+  // Nearly every span is full, and gets a loop that can be unrolled.
+  template <typename Visit>
+  void for_each(const Visit& visit) const {
+    if (end - first == 16) {
+#pragma GCC unroll 16
+      for (int i = 0; i < 16; ++i) visit(i);
+    } else {
+      for (int i = first; i < end; ++i) visit(i);
+    }
+  }
+};
+
 struct Interval {
   uint16_t start;
   uint16_t size;
@@ -62,20 +79,23 @@ class RansDecoder {
  public:
   explicit RansDecoder(ByteView input);
 
-  // Decodes a symbol for each i from `first` to before `end`: find(i, slot) gives the interval in
-  // which a slot lies. Calls must match the encoder's calls of append.
+  // Decodes a symbol for each lane: find(lane, slot) gives the interval in which a slot lies. Calls
+  // must match the encoder's calls of append.
   template <typename Find>
-  void take(int first, int end, const Find& find) {
+  void take(Span span, const Find& find) {
     if (taken_ >= kSegmentSymbols) begin_segment();
-    size_t turn = taken_;
-    taken_ += end - first;
-    for (int i = first; i < end; ++i) {
-      uint64_t& state = states_[turn++ % states_.size()];
-      const auto slot = static_cast<uint32_t>(state % kCertain);
-      const Interval interval = find(i, static_cast<int>(slot));
-      state = interval.size * (state >> kProbabilityBits) + slot - interval.start;
-      if (state < kLeastState) state = state << 32 | next_word(words_);
-    }
+    taken_ += span.end - span.first;
+    States turns = states_;
+    span.for_each([&](int lane) {
+      const auto slot = static_cast<uint32_t>(turns[0] % kCertain);
+      const Interval interval = find(lane, static_cast<int>(slot));
+      uint64_t state = interval.size * (turns[0] >> kProbabilityBits) + slot - interval.start;
+      if (state < kLeastState) [[unlikely]] {
+        state = state << 32 | next_word(words_);
+      }
+      turns = {turns[1], turns[2], turns[3], state};
+    });
+    states_ = turns;
   }
 
   uint32_t take_bits(int count) {

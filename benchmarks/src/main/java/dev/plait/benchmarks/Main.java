@@ -2,6 +2,7 @@ package dev.plait.benchmarks;
 
 import dev.plait.benchmarks.internal.FailoverCommand;
 import dev.plait.benchmarks.internal.JmhCommand;
+import dev.plait.benchmarks.internal.JpegCommand;
 import dev.plait.benchmarks.internal.StartupCommand;
 import dev.plait.benchmarks.internal.StreamsCommand;
 import dev.plait.benchmarks.internal.TpccCommand;
@@ -22,6 +23,7 @@ import picocli.CommandLine.ScopeType;
             YcsbCommand.class,
             JmhCommand.class,
             TpccCommand.class,
+            JpegCommand.class,
             StartupCommand.class,
             StreamsCommand.class,
             FailoverCommand.class,

@@ -20,7 +20,7 @@ public final class JpegCommand {
 
     @Command(name = "compress", description = "Write DIR/<file name>.plj for each file, JPEG or not.")
     static final class Compress implements Callable<Integer> {
-        @Option(names = "--best", description = "Save more, at about half the speed in both directions.")
+        @Option(names = "--best", description = "Save more, at under a third of the speed in both directions.")
         private boolean best;
 
         @Mixin

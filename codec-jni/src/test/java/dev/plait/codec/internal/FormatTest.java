@@ -116,6 +116,26 @@ class FormatTest {
     }
 
     @Test
+    void aFewBytesCannotClaimALargeProgressiveImage() throws IOException {
+        byte[] blank = Photos.write(Photos.scene(1, 1, 1).createCompatibleWritableRaster(6400, 3200), 0.9f, true);
+        try (Window window = new Window(new ByteArrayInputStream(blank))) {
+            window.advance();
+            int[] bounds = window.search(1 << 20);
+            int length = bounds[1] - bounds[0];
+            byte[] description = window.describe(0);
+            byte[] payload = window.encode(0, USUAL);
+            ByteArrayOutputStream out = new ByteArrayOutputStream();
+
+            NativeJpeg.decode(description, payload, length, false, false, 1, out::write);
+
+            assertThat(out.toByteArray()).isEqualTo(window.read(bounds[0], bounds[1]));
+            assertThatThrownBy(() -> NativeJpeg.decode(
+                            description, Arrays.copyOf(payload, 800), length, false, false, 1, out::write))
+                    .hasMessageContaining("too short for its image");
+        }
+    }
+
+    @Test
     void otherFilesAndNewerVersionsAreNamedAsSuch() {
         JpegCodec codec = JpegCodec.create();
 
