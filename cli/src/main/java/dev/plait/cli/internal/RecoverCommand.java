@@ -54,6 +54,9 @@ public final class RecoverCommand implements Runnable {
                     + Commands.printable(
                             report.absent().stream().map(Endpoint::toString).collect(Collectors.joining(", ")))
                     + ", whose data is not here");
+        } else if (!report.endWitnessed()) {
+            out.println("unknown      " + (report.end() + 1) + " and later: every directory that would have these is"
+                    + " damaged, torn or out of date");
         }
         out.println("found        " + report.entries() + " entries of cluster " + report.cluster()
                 + ", through address " + report.end() + " in epoch " + report.epoch() + "; " + report.missing()

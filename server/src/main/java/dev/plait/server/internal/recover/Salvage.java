@@ -39,6 +39,7 @@ public final class Salvage {
      * @param epoch the newest that any survivor knows
      * @param committed the highest mark that any knows; entries from there to {@code end} may never have been acknowledged
      * @param absent the nodes of that epoch whose directories were not given
+     * @param endWitnessed whether an undamaged survivor would have the entry after {@code end}, had that epoch committed one
      * @param newCluster null if nothing was written
      */
     public record Report(
@@ -49,6 +50,7 @@ public final class Salvage {
             long committed,
             long end,
             List<Endpoint> absent,
+            boolean endWitnessed,
             @Nullable UUID newCluster) {}
 
     private final List<Survivor> survivors;
@@ -135,11 +137,15 @@ public final class Salvage {
             long address = next;
             if (survivors.stream().anyMatch(survivor -> survivor.holds(address))) {
                 kept = address;
-            } else if (survivors.stream().anyMatch(survivor -> survivor.witnesses(newest, address))) {
+            } else if (isWitnessed(address)) {
                 break;
             }
         }
         return kept;
+    }
+
+    private boolean isWitnessed(long address) {
+        return survivors.stream().anyMatch(survivor -> survivor.witnesses(newest, address));
     }
 
     private Report into(@Nullable Path target) {
@@ -159,7 +165,16 @@ public final class Salvage {
                 .filter(member -> survivors.stream().noneMatch(survivor -> survivor.id.equals(member.id())))
                 .map(Member::address)
                 .toList();
-        return new Report(newest.cluster(), newest.epoch(), entries, missing, committed, end, absent, newCluster);
+        return new Report(
+                newest.cluster(),
+                newest.epoch(),
+                entries,
+                missing,
+                committed,
+                end,
+                absent,
+                isWitnessed(end + 1),
+                newCluster);
     }
 
     private void merge(Consumer<List<Entry>> sink) {

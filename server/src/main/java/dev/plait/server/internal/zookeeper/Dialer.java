@@ -38,7 +38,7 @@ final class Dialer {
     Session dial(long deadline) throws Unreachable, InterruptedException {
         List<Endpoint> candidates = servers.list();
         if (candidates.isEmpty()) {
-            throw new Unreachable("no other node of the cluster has answered yet");
+            throw new Unreachable("the embedded ZooKeeper waits for the other nodes");
         }
         for (int i = 0; i < candidates.size(); i++) {
             Endpoint server = candidates.get(i);

@@ -120,6 +120,8 @@ final class Ensemble implements Sessions.Servers, AutoCloseable {
         } catch (InterruptedException e) {
             log.debug("Closing", e);
         } finally {
+            // ZooKeeper would otherwise skip the waits for its threads, and might keep its ports for a while.
+            var unused = Thread.interrupted();
             stopServer();
         }
     }

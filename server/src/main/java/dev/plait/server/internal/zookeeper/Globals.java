@@ -11,6 +11,9 @@ final class Globals {
             "zookeeper.admin.enableServer", "false",
             // Otherwise a server that has long been cut off calls an election once a minute.
             "zookeeper.fastleader.maxNotificationInterval", "400",
+            // A vote that arrives just before its receiver misses the leader is lost, and counts only when it is
+            // resent.
+            "zookeeper.fastleader.minNotificationInterval", "40",
             "zookeeper.cnxTimeout", "1000",
             "zookeeper.leaderConnectDelayDuringRetryMs", "30",
             // The data is one small value: logs of 64 KiB at a time, a snapshot every 1,000 writes, few threads.

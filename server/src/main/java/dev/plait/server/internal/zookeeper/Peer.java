@@ -82,6 +82,7 @@ final class Peer extends QuorumPeer {
                 seat.save(directory);
                 Seat.sync(requireNonNull(directory.toAbsolutePath().getParent()));
             }
+            peer.purge();
             peer.start();
             return peer;
         } catch (IOException | QuorumPeerConfig.ConfigException | RuntimeException e) {

@@ -153,6 +153,11 @@ public final class ZooKeeperLayoutStore implements LayoutStore, AutoCloseable {
     @Override
     public void close() {
         caller.shutdownNow();
+        try {
+            var unused = caller.awaitTermination(5, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
         release.run();
     }
 }

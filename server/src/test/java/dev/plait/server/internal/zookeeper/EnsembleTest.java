@@ -7,6 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.plait.protocol.internal.seam.Endpoint;
 import dev.plait.server.internal.PortBlock;
 import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,6 +27,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Real ZooKeeper servers in this JVM. A stand-in layout is a line of text: a label, then the nodes. */
@@ -222,8 +227,40 @@ class EnsembleTest {
         node.ensemble = new Ensemble(node.data, node.address, node.address, List.of(node.address), this::decode);
         node.ensemble.start();
         Thread.sleep(1500);
-        assertThatThrownBy(node::read).hasMessageContaining("no other node");
+        assertThatThrownBy(node::read).hasMessageContaining("waits for the other nodes");
         assertThat(node.data).doesNotExist();
+    }
+
+    @Test
+    void keepsFewSnapshotsAndRefusesAValueThatZooKeeperCannotHold() throws Exception {
+        found(1);
+        TestNode node = nodes.get(0);
+        for (int run = 0; run < 8; run++) {
+            node.stop();
+            node.start();
+            publish("run " + run, nodes);
+        }
+        assertThat(node.data.resolve("version-2").toFile().list((parent, name) -> name.startsWith("snapshot")))
+                .hasSizeBetween(3, 5);
+
+        Register register = node.ensemble.register();
+        assertThatThrownBy(() -> register.compareAndSet(layout, new byte[Register.MAX_BYTES + 1], Sessions.deadline()))
+                .hasMessageContaining("at most");
+        byte[] largest = encode("x".repeat(Register.MAX_BYTES - encode("", nodes).length), nodes);
+        assertThat(compareAndSet(node, layout, largest)).isTrue();
+        assertThat(node.read()).isEqualTo(largest);
+    }
+
+    @Test
+    @EnabledOnOs(value = OS.LINUX, disabledReason = "needs a second loopback address")
+    void listensOnItsOwnHostAlone() throws Exception {
+        found(1);
+        for (int offset = 1; offset <= Ports.COUNT; offset++) {
+            int port = nodes.get(0).address.port() + offset;
+            new ServerSocket(port, 1, InetAddress.getByAddress(new byte[] {127, 0, 0, 2})).close();
+            assertThatThrownBy(() -> new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close())
+                    .isInstanceOf(BindException.class);
+        }
     }
 
     private void found(int count) throws Exception {
