@@ -25,6 +25,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -62,7 +63,14 @@ public final class FailoverCommand implements Callable<Integer> {
     @Option(names = "--rounds", paramLabel = "N", description = "How often each fault strikes each role (default: 3).")
     private @Nullable Integer rounds;
 
-    private final List<NodeProcess> nodes = new ArrayList<>();
+    @Option(
+            names = "--faults",
+            split = ",",
+            paramLabel = "SIGNAL",
+            description = "Any of kill, term and stop (default: all).")
+    private @Nullable List<Fault> faults;
+
+    private final List<NodeProcess> nodes = new CopyOnWriteArrayList<>();
     private final Map<String, List<Double>> pauses = new TreeMap<>();
 
     @Override
@@ -71,17 +79,29 @@ public final class FailoverCommand implements Callable<Integer> {
         for (long bytes : sizes != null ? sizes : report.quick ? List.of(1L << 20) : List.of(100L << 20, 5L << 30)) {
             List<PortBlock> ports =
                     Stream.generate(PortBlock::take).limit(NODES).toList();
-            try (ScratchDirectory scratch = ScratchDirectory.create("plait-failover")) {
-                try {
-                    measure(start(scratch.path(), ports, bytes), bytes, count);
-                } finally {
-                    nodes.forEach(NodeProcess::close);
-                    nodes.clear();
-                    ports.forEach(PortBlock::close);
-                }
+            ScratchDirectory scratch = ScratchDirectory.create("plait-failover");
+            // An interrupted run would otherwise leave gigabytes behind.
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> cleanUp(scratch)));
+            try {
+                measure(start(scratch.path(), ports, bytes), bytes, count);
+            } finally {
+                cleanUp(scratch);
+                ports.forEach(PortBlock::close);
             }
         }
         return 0;
+    }
+
+    private synchronized void cleanUp(ScratchDirectory scratch) {
+        nodes.forEach(NodeProcess::close);
+        nodes.clear();
+        try {
+            if (Files.exists(scratch.path())) {
+                scratch.close();
+            }
+        } catch (IOException e) {
+            report.progress("Could not remove " + scratch.path() + ": " + e);
+        }
     }
 
     private String start(Path root, List<PortBlock> ports, long bytes) throws IOException {
@@ -113,7 +133,7 @@ public final class FailoverCommand implements Callable<Integer> {
             fill(plait.log(), bytes);
             try (Writers writers = new Writers(plait.log())) {
                 for (int round = 0; round < count; round++) {
-                    for (Fault fault : report.quick ? List.of(Fault.KILL, Fault.TERM) : List.of(Fault.values())) {
+                    for (Fault fault : faults != null ? faults : List.of(Fault.values())) {
                         for (int victim = 0; victim < (report.quick ? 1 : NODES); victim++) {
                             strike(fault, victim, admin, writers);
                         }

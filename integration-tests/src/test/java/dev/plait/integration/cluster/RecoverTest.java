@@ -93,6 +93,17 @@ class RecoverTest extends WithCluster {
                 .contains("belongs to cluster", "Leave one of them out");
     }
 
+    @Test
+    void doesNotVouchForTheEndOfADamagedLog() throws Exception {
+        Cluster cluster = cluster();
+        ledger.write("file:" + cluster.data(0), 100, 3000);
+        assertThat(plait("recover", cluster.data(0).toString()).out()).startsWith("found        100 entries");
+
+        damageASegment(cluster.data(0));
+        assertThat(recover(cluster, 0)).isNotEmpty();
+        assertThat(plait("recover", cluster.data(0).toString()).out()).contains("and later: every directory");
+    }
+
     /** Returns the addresses that the new store lacks, having checked that the report names just those. */
     private Set<Long> recover(Cluster cluster, int... survivors) throws Exception {
         Path target = directory.resolve("from-" + Arrays.toString(survivors));

@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.plait.benchmarks.internal.NodeProcess;
 import dev.plait.cli.internal.Commands;
+import dev.plait.integration.log.RawClient;
+import dev.plait.protocol.internal.layout.Member;
+import dev.plait.protocol.internal.layout.NodeId;
+import dev.plait.protocol.internal.message.Message.PeerHello;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.StorageException;
 import dev.plait.server.PlaitServer;
@@ -14,9 +18,12 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,6 +58,28 @@ class RefusalsTest extends WithCluster {
         assertThatThrownBy(() -> Plait.connect("file:" + cluster.data(0)))
                 .isInstanceOf(StorageException.class)
                 .hasMessageContaining("belongs to a cluster");
+    }
+
+    @Test
+    void aNodeDoesNotJoinAClusterOfAnotherProtocolVersion() throws Exception {
+        Cluster cluster = cluster();
+        ServerSocket seed = closeLater(new ServerSocket(cluster.port(0), 50, InetAddress.getLoopbackAddress()));
+        Member member = new Member(new NodeId(new UUID(1, 1)), cluster.address(0), true, true, Member.Standing.STAYING);
+        byte[] hello = RawClient.frame(
+                new PeerHello(98, 99, member, 1, new UUID(2, 2), true, List.of(member.address()), true, 1));
+        new Thread(() -> greetAll(seed, hello)).start();
+        assertRefused(cluster.launch(1, "--seeds", cluster.addresses(0)), "speaks protocol versions 98 to 99");
+    }
+
+    private static void greetAll(ServerSocket server, byte[] hello) {
+        while (!server.isClosed()) {
+            try (Socket caller = server.accept()) {
+                caller.getOutputStream().write(hello);
+                caller.getInputStream().readAllBytes();
+            } catch (IOException ignored) {
+                // The caller has given up, or the test is over.
+            }
+        }
     }
 
     private static void assertRefused(NodeProcess node, String reason) throws IOException {

@@ -8,6 +8,7 @@ import dev.plait.integration.process.Programs;
 import dev.plait.protocol.internal.message.NodeStatus;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.PlaitException;
+import dev.plait.server.internal.PortBlock;
 import dev.plait.server.internal.zookeeper.Ports;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -27,15 +28,16 @@ import org.junit.jupiter.api.Test;
 class SetupTest extends WithCluster {
     @Test
     void dedicatedRolesOnTheUsersOwnZooKeeper() throws Exception {
+        int port = closeLater(PortBlock.take()).first();
         ServerCnxnFactory connections =
-                ServerCnxnFactory.createFactory(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 100);
+                ServerCnxnFactory.createFactory(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 100);
         Path data = Files.createDirectory(directory.resolve("zookeeper"));
         ZooKeeperServer zooKeeper = new ZooKeeperServer(data.toFile(), data.toFile(), 500);
         connections.startup(zooKeeper);
         closeLater(connections::shutdown);
 
         Cluster cluster = cluster();
-        cluster.options("--zookeeper", "127.0.0.1:" + connections.getLocalPort() + "/apps/one");
+        cluster.options("--zookeeper", "127.0.0.1:" + port + "/apps/one");
         cluster.launch(0, "--roles", "Sequencer");
         cluster.launch(1, "--roles", "log-unit");
         cluster.launch(2, "--roles", "LOG_UNIT");
@@ -51,6 +53,12 @@ class SetupTest extends WithCluster {
         cluster.kill(first);
         assertThat(cluster.sequencer(1, 2, 3 - first)).isEqualTo(3 - first);
         load.finish(cluster.url(2));
+
+        // It is off the data path, but no fault heals without it.
+        connections.shutdown();
+        new Ledger().write(cluster.url(1), 10, 10);
+        cluster.kill(1);
+        cluster.awaitLog(2, "ZooKeeper cannot be reached (127.0.0.1:" + port + " is down)");
     }
 
     @Test

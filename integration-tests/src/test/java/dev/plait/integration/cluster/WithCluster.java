@@ -8,14 +8,21 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test a directory, and ends whatever it started. */
 @Timeout(value = 6, unit = TimeUnit.MINUTES)
 abstract class WithCluster {
+    @BeforeAll
+    static void requireLinux() {
+        Programs.require(OS.LINUX.isCurrentOs(), "run on Linux, which has many loopback addresses");
+    }
+
     @TempDir
     Path directory;
 

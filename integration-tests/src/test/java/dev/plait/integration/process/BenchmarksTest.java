@@ -35,7 +35,8 @@ class BenchmarksTest {
 
     @Test
     void failoverIsTimed() throws Exception {
-        assertThat(bench("failover").out()).contains("/kill-", "/term-", "/rejoin", "\"errors\", \"value\": 0.00");
+        assertThat(bench("failover", "--faults", "kill,term").out())
+                .contains("/kill-", "/term-", "/rejoin", "\"errors\", \"value\": 0.00");
     }
 
     private Programs.Result bench(String... arguments) throws Exception {
