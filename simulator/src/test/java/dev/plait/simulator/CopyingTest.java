@@ -155,6 +155,29 @@ class CopyingTest {
         stage.audit();
     }
 
+    @Test
+    void everyReplicaMayHaveDamageOfItsOwn() {
+        Stage stage = new Stage(
+                3,
+                world -> world.options = world.options.toBuilder().cacheBytes(0).build());
+        List<Client> readers = stage.nodes.stream().map(stage::clientAt).toList();
+        stage.client.paddingBytes = 1000;
+        List<Operation> writes = IntStream.range(0, 40)
+                .mapToObj(i -> stage.write(stage.client, "t"))
+                .toList();
+        for (int i = 0; i < 3; i++) {
+            assertThat(stage.nodes.get(i).disk.flipBitIn(bytesOf(writes.get(i))))
+                    .isOne();
+            assertThat(stage.nodes.get((i + 1) % 3).disk.flipBitIn(bytesOf(writes.get(i))))
+                    .isOne();
+        }
+        for (Client reader : readers) {
+            assertThat(stage.world.await(reader.read("t")).reads.get(0).values())
+                    .hasSize(40);
+        }
+        stage.audit();
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"frame", "segment", "frame and index"})
     void damageThatIsFoundAtAStartIsRepairedWithoutDoublingTheRest(String what) {

@@ -46,8 +46,8 @@ final class Connection implements Channel.Owner {
     private static final int SILENT_SECONDS = 10;
     /** Where there are other nodes, trying one is better than waiting. */
     static final int SILENT_SECONDS_IN_CLUSTER = 2;
-    /** A few rounds of failures are a restart; this many, about a second's worth, deserve a word. */
-    private static final int ROUNDS_BEFORE_WARNING = 8;
+    /** A few rounds of failures are a restart or a failover; this many, about three seconds' worth, deserve a word. */
+    private static final int ROUNDS_BEFORE_WARNING = 20;
     /** How long it stays away from a node that did not answer, which may be out of this client's reach. */
     private static final long SHUN_NANOS = TimeUnit.SECONDS.toNanos(30);
 
