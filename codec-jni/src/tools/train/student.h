@@ -105,7 +105,7 @@ struct Matrix {
           [&](size_t unit) { return errors[lane][unit]; });
       for (size_t i = 0; i < kIn; i += 8) {
         const Eight input = eight(inputs[lane].data(), i);
-        const Eight passed = (input > least) & (input < most) ? eight(result[lane].data(), i) : 0;
+        const Eight passed = ((input > least) & (input < most)) ? eight(result[lane].data(), i) : 0;
         std::memcpy(&result[lane][i], &passed, sizeof passed);
       }
     }

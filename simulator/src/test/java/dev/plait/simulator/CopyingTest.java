@@ -131,8 +131,37 @@ class CopyingTest {
                 .array();
     }
 
-    @Test
-    void damagedEntryIsReadElsewhereAndRepaired() {
+    @ParameterizedTest
+    @ValueSource(strings = {"trimmed", "needed"})
+    void damageOnTheLastCopyCostsThatEntryAlone(String kind) {
+        Stage stage = new Stage(
+                2,
+                world -> world.options = world.options.toBuilder().cacheBytes(0).build());
+        stage.fill(100);
+        Operation write = stage.world.history.operations.get(5);
+        String stream = write.appends.get(0);
+        if (kind.equals("trimmed")) {
+            stage.world.await(stage.client.trim(stream, write.address));
+        }
+        assertThat(stage.nodes.get(0).disk.flipBitIn(bytesOf(write))).isOne();
+        stage.nodes.get(1).wipe();
+        stage.nodes.get(1).start();
+        stage.pass(5 * SECOND);
+        assertThat(stage.statusOf(stage.nodes.get(1)).missingAddresses()).isEqualTo(kind.equals("trimmed") ? 0 : 1);
+        assertThat(stage.world.await(stage.client.read("s1")).reads.get(0).values())
+                .hasSize(1);
+        if (kind.equals("needed")) {
+            stage.client.timeout = SECOND;
+            assertThat(stage.world.await(stage.client.read(stream)).failure)
+                    .hasMessageContaining("no serving node has a whole copy");
+            stage.world.await(stage.client.trim(stream, write.address));
+        }
+        stage.audit();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"flipped bit", "bad sector"})
+    void damagedEntryIsReadElsewhereAndRepaired(String fault) {
         Stage stage = new Stage(
                 3,
                 world -> world.options = world.options.toBuilder().cacheBytes(0).build());
@@ -140,7 +169,11 @@ class CopyingTest {
         Client reader = stage.clientAt(rotten);
         stage.fill(50);
         Operation write = stage.world.history.operations.get(5);
-        assertThat(rotten.disk.flipBitIn(bytesOf(write))).isOne();
+        if (fault.equals("bad sector")) {
+            rotten.disk.spoilSectorOf(bytesOf(write));
+        } else {
+            assertThat(rotten.disk.flipBitIn(bytesOf(write))).isOne();
+        }
         List<Long> copied = watchCopiesTo(stage, rotten);
         for (int i = 0; i < 2; i++) {
             assertThat(stage.world

@@ -4,6 +4,7 @@ import static dev.plait.simulator.Timeline.MILLISECOND;
 import static dev.plait.simulator.Timeline.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.plait.logunit.internal.disk.SimulatedDisk;
 import dev.plait.protocol.internal.message.NodeMessage.Fill;
 import dev.plait.protocol.internal.message.NodeMessage.Install;
 import dev.plait.protocol.internal.message.NodeMessage.Seal;
@@ -13,6 +14,7 @@ import dev.plait.protocol.internal.message.NodeStatus.State;
 import dev.plait.protocol.internal.seam.Endpoint;
 import dev.plait.runtime.StoreFullException;
 import dev.plait.runtime.UnavailableException;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -231,6 +233,42 @@ class HealingTest {
         var unused = stage.client.append("s");
         stage.pass(10 * MILLISECOND);
         stage.nodes.forEach(Machine::cutPower);
+        stage.audit();
+    }
+
+    @Test
+    void damagedNodeCannotSecondATornOne() {
+        Stage stage = new Stage(3);
+        Operation write = stage.write(stage.client, "s");
+        stage.nodes.forEach(Machine::kill);
+        assertThat(stage.nodes
+                        .get(1)
+                        .disk
+                        .flipBitIn(ByteBuffer.allocate(11)
+                                .put(new byte[] {'s', 0, 8})
+                                .putLong(write.value)
+                                .array()))
+                .isOne();
+        SimulatedDisk damaged = stage.nodes.get(2).disk;
+        damaged.list().stream()
+                .filter(name -> name.startsWith("segment-"))
+                .forEach(name -> damaged.setContents(name, null));
+        stage.nodes.subList(1, 3).forEach(Machine::start);
+        long epoch = stage.layout().epoch();
+        stage.pass(10 * SECOND);
+        assertThat(stage.layout().epoch()).isEqualTo(epoch);
+        stage.audit();
+    }
+
+    @Test
+    void recentSnapshotOfADirectoryVoidsNothingThatTwoOthersHold() {
+        Stage stage = new Stage(3);
+        Machine restored = stage.nodes.get(1);
+        Map<String, byte[]> snapshot =
+                restored.disk.list().stream().collect(Collectors.toMap(name -> name, restored.disk::contents));
+        stage.write(stage.client, "s");
+        stage.nodes.forEach(Machine::kill);
+        snapshot.forEach(restored.disk::setContents);
         stage.audit();
     }
 

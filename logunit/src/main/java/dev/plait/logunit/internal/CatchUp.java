@@ -35,7 +35,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A node with no shards still follows the others' trims, or a full disk could never make room to come back.
  */
 public final class CatchUp {
-    private static final long ANSWER_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final long FIRST_ANSWER_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final long MAX_ANSWER_NANOS = TimeUnit.MINUTES.toNanos(5);
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final Loop loop;
@@ -49,8 +50,14 @@ public final class CatchUp {
     private @Nullable Round round;
     private boolean resting;
     private long nextTag;
+    /** It doubles with each answer that is late, since a large entry on a slow network may need any time. */
+    private long answerNanos = FIRST_ANSWER_NANOS;
+    /** Repairs and gaps take turns, so that one that cannot be done holds up no other. */
+    private boolean repairsTurn;
     /** Gaps from here up could not be filled, and wait until those below have had their turn. */
     private long ceiling = Long.MAX_VALUE;
+    /** Where the gap that is being filled begins. */
+    private long gapAfter;
 
     /** Takes the way to list the nodes that can be reached, with those likeliest to have some shards first. */
     public CatchUp(
@@ -85,7 +92,17 @@ public final class CatchUp {
         }
         Holdings holdings = store.holdings();
         long incomplete = holdings.incomplete();
-        if (resting || incomplete == 0) {
+        if (resting) {
+            return;
+        }
+        repairsTurn = damage.size() > 0 && (!repairsTurn || incomplete == 0);
+        if (repairsTurn) {
+            long address = damage.next();
+            begin(new Round(Shards.ofAddress(address), address - 1, address));
+            return;
+        }
+        if (incomplete == 0) {
+            answerNanos = FIRST_ANSWER_NANOS;
             return;
         }
         long after = newestGapBelow(holdings, incomplete, ceiling);
@@ -94,6 +111,7 @@ public final class CatchUp {
             rest(RETRY_NANOS);
             return;
         }
+        gapAfter = after;
         long wanted = incomplete & ~holdings.completeAt(after + 1);
         long through = Long.MAX_VALUE;
         for (int shard = 0; shard < Shards.COUNT; shard++) {
@@ -152,7 +170,8 @@ public final class CatchUp {
         private final Iterator<NodeId> sources;
         private final NavigableMap<Long, Entry> entries = new TreeMap<>();
         private final long startNanos = loop.nanos();
-        private final long damageBefore = damage.reports();
+        private final long wantedThrough;
+        private long resumeAfter = Long.MAX_VALUE;
         private long through;
         private long covered;
         private long bytes;
@@ -163,15 +182,20 @@ public final class CatchUp {
             this.wanted = wanted;
             this.after = after;
             this.through = through;
+            this.wantedThrough = through;
             this.sources = sourcesOf.apply(Long.lowestOneBit(wanted)).iterator();
         }
 
         void askNext() {
             if (sources.hasNext()) {
                 ask(sources.next());
+            } else if (resumeAfter < wantedThrough) {
+                // What nobody has must not keep it from what comes after.
+                begin(new Round(wanted, resumeAfter, wantedThrough));
             } else {
-                ceiling = wanted == 0 ? ceiling : after;
-                rest(0);
+                boolean gap = wanted != 0 && !repairsTurn;
+                ceiling = gap ? gapAfter : ceiling;
+                rest(gap ? 0 : RETRY_NANOS);
             }
         }
 
@@ -182,9 +206,9 @@ public final class CatchUp {
         }
 
         void checkSource() {
-            if (source != null
-                    && (loop.nanos() - askedNanos > ANSWER_NANOS
-                            || !sourcesOf.apply(0).contains(source))) {
+            boolean late = source != null && loop.nanos() - askedNanos > answerNanos;
+            if (late || (source != null && !sourcesOf.apply(0).contains(source))) {
+                answerNanos = late ? Math.min(2 * answerNanos, MAX_ANSWER_NANOS) : answerNanos;
                 source = null;
                 askNext();
             }
@@ -207,6 +231,7 @@ public final class CatchUp {
         }
 
         private void take(Fetched page) {
+            resumeAfter = Math.min(resumeAfter, page.resumeAfter());
             if ((page.covered() & ~covered) != 0) {
                 covered |= page.covered();
                 through = Math.min(through, page.through());
@@ -232,14 +257,7 @@ public final class CatchUp {
                     List.of(),
                     false,
                     () -> store.backfill(fresh, List.of(), () -> {
-                        damage.onReplaced(fresh);
-                        // Damage that was met meanwhile may lie in the range, and the scan may have seen that entry
-                        // intact.
-                        if (damage.reports() != damageBefore) {
-                            rest(0);
-                            return;
-                        }
-
+                        damage.onFilled(filled, after, own.through());
                         store.vouch(store.holdings().with(filled, after, own.through()), store.mark(), this::finish);
                     }));
         }

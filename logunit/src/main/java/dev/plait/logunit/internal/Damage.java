@@ -1,45 +1,50 @@
 package dev.plait.logunit.internal;
 
-import dev.plait.logunit.internal.store.EntryStore;
-import dev.plait.protocol.internal.entry.Entry;
-import java.util.List;
+import dev.plait.protocol.internal.layout.Shards;
+import java.util.LinkedHashSet;
 import java.util.Set;
-import java.util.TreeSet;
-import lombok.RequiredArgsConstructor;
 import lombok.extern.slf4j.Slf4j;
 
 /**
- * Turns a damaged entry into a gap, which {@link CatchUp} fills like any other. If the gap is filled without the entry,
- * it had been trimmed, and its damaged record is passed over from then on. Owned by the node's loop.
+ * The damaged entries that this node has met, until {@link CatchUp} has replaced them. They are not gaps: the indexes
+ * still say which reads need them, so all others go on, even if no intact copy is left anywhere. Nor need they outlive
+ * the process, since the next read meets them again. Owned by the node's loop.
  */
 @Slf4j
-@RequiredArgsConstructor
 public final class Damage {
-    private final EntryStore store;
-    private final Set<Long> unreplaced = new TreeSet<>();
-    private long reports;
+    private final Set<Long> addresses = new LinkedHashSet<>();
 
-    /** Returns false if the entry is known not to be needed. */
-    boolean report(long address) {
-        if (unreplaced.add(address)) {
+    void report(long address) {
+        if (addresses.add(address)) {
             log.error(
                     "The entry at address {} is damaged, and will be copied from another node. Check the disk.",
                     address);
-            reports++;
-            store.vouch(store.holdings().without(address), store.mark(), () -> {});
-            return true;
-        }
-        return store.holdings().missing().contains(address);
-    }
-
-    void onReplaced(List<Entry> entries) {
-        if (!unreplaced.isEmpty()) {
-            entries.forEach(entry -> unreplaced.remove(entry.address()));
         }
     }
 
-    /** How many damaged entries have been met. */
-    public long reports() {
-        return reports;
+    /** The entry whose turn it is, or 0 if there is none. */
+    long next() {
+        if (addresses.isEmpty()) {
+            return 0;
+        }
+        long address = addresses.iterator().next();
+        addresses.remove(address);
+        addresses.add(address);
+        return address;
+    }
+
+    /** The range is now whole in these shards. */
+    void onFilled(long shards, long after, long through) {
+        addresses.removeIf(
+                address -> address > after && address <= through && (Shards.ofAddress(address) & shards) != 0);
+    }
+
+    /** The stripes that have damaged entries here. */
+    public long stripes() {
+        return addresses.stream().mapToLong(Shards::ofAddress).reduce(0, (a, b) -> a | b);
+    }
+
+    public int size() {
+        return addresses.size();
     }
 }

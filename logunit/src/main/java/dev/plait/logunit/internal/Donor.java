@@ -25,39 +25,42 @@ public final class Donor {
         Holdings holdings = store.holdings();
         long after = fetch.after();
         long covered = after < Math.min(fetch.through(), store.mark()) ? holdings.completeAt(after + 1) : 0;
+        long resumeAfter = holdings.endOfGapAt(after + 1);
+        Runnable nothing = () -> reply.accept(answer(fetch, 0, after, resumeAfter, List.of()));
         if (covered == 0) {
-            reply.accept(answer(fetch, 0, after, List.of()));
+            nothing.run();
             return;
         }
         long through = Math.min(Math.min(fetch.through(), store.mark()), holdings.completeThrough(covered, after));
-        long damageBefore = damage.reports();
         store.scan(
                 fetch.shards(),
                 after,
                 through,
                 new ScanReader(
                         scan -> {
-                            // Damage that was met meanwhile may have made gaps in what was covered.
-                            long intact = damage.reports() == damageBefore ? scan.through() : after;
-                            for (long address : scan.damaged()) {
-                                intact = damage.report(address) ? Math.min(intact, address - 1) : intact;
-                            }
-                            long end = intact;
+                            scan.damaged().forEach(damage::report);
+                            long end = scan.damaged().isEmpty()
+                                    ? scan.through()
+                                    : scan.damaged().get(0) - 1;
                             List<Entry> entries = scan.entries().stream()
                                     .filter(entry -> entry.address() <= end)
                                     .toList();
-                            reply.accept(answer(fetch, end > after ? covered : 0, end, entries));
+                            reply.accept(
+                                    end > after
+                                            ? answer(fetch, covered, end, resumeAfter, entries)
+                                            : answer(fetch, 0, after, after + 1, List.of()));
                         },
-                        () -> reply.accept(answer(fetch, 0, after, List.of()))));
+                        nothing));
     }
 
     /** The trims are taken after the entries, so that they account for whatever was recycled meanwhile. */
-    private Fetched answer(Fetch fetch, long covered, long through, List<Entry> entries) {
+    private Fetched answer(Fetch fetch, long covered, long through, long resumeAfter, List<Entry> entries) {
         TrimFeed.Page trims = store.trimsAfter(fetch.trimCursor() - run);
         return new Fetched(
                 fetch.tag(),
                 covered,
                 through,
+                resumeAfter,
                 trims.more() ? List.of() : entries,
                 trims.trims(),
                 trims.cursor() + run,

@@ -1,8 +1,12 @@
 package dev.plait.logunit.internal.store;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.plait.logunit.internal.disk.DiskFile;
 import dev.plait.logunit.internal.index.PageBuilder;
 import dev.plait.logunit.internal.index.Posting;
 import dev.plait.logunit.internal.index.StreamState;
+import dev.plait.logunit.internal.index.StreamTable;
 import dev.plait.logunit.internal.journal.Frames;
 import dev.plait.protocol.internal.bytes.MalformedException;
 import dev.plait.protocol.internal.entry.Entry;
@@ -15,8 +19,10 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import lombok.RequiredArgsConstructor;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +64,7 @@ final class ColdReads {
 
     private final String location;
     private final SegmentFiles files;
+    private final StreamTable streams;
 
     /** The entry at the address, if a segment has it. */
     Optional<Entry> entry(List<IndexedSegment> segments, long address) throws IOException {
@@ -106,11 +113,34 @@ final class ColdReads {
                     entries.add(entry);
                 }
             } catch (StoreException e) {
-                damaged.add(place.address());
+                if (isNeeded(place)) {
+                    damaged.add(place.address());
+                }
             }
         }
         boolean whole = done == places.size() && done < SCAN_ENTRIES;
         return new Scan(entries, whole ? through : places.get(done - 1).address(), damaged);
+    }
+
+    /** Whether a stream has an untrimmed entry here, going by the index alone. */
+    private boolean isNeeded(Place place) throws IOException {
+        long address = place.address();
+        return files.query(place.home, index -> {
+            Set<String> candidates = new LinkedHashSet<>();
+            index.summaries("", summary -> {
+                if (summary.lastEntry() >= address
+                        && requireNonNull(streams.find(summary.stream())).trimmedThrough() < address) {
+                    candidates.add(summary.stream());
+                }
+                return true;
+            });
+            for (String stream : candidates) {
+                if (!index.find(stream, address - 1, address, false, 1).isEmpty()) {
+                    return true;
+                }
+            }
+            return false;
+        });
     }
 
     /** Of two copies of an entry the newer is found, since it was written to replace the other. */
@@ -171,14 +201,15 @@ final class ColdReads {
             start = Math.min(start, next.start());
             end = start + wider;
         }
+        DiskFile file = files.file(first.home.segment.fileName());
         try {
-            return new Span(
-                    first.home, start, files.file(first.home.segment.fileName()).read(start, end - start));
-        } catch (EOFException e) {
+            return new Span(first.home, start, file.read(start, end - start));
+        } catch (IOException e) {
             if (end - start > first.posting.length()) {
                 return fetch(List.of(first), 0);
             }
-            throw damaged(first, "been cut off");
+            throw damaged(
+                    first, e instanceof EOFException ? "been cut off" : "failed to be read (" + e.getMessage() + ")");
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.plait.logunit.internal.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plait.protocol.internal.bytes.ByteReader;
 import dev.plait.protocol.internal.bytes.ByteWriter;
 import dev.plait.protocol.internal.layout.Layout;
@@ -10,7 +12,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -69,19 +70,11 @@ public record Holdings(long epoch, Trust trust, List<Ranges> gaps) {
         return atMost.compareTo(trust) > 0 ? new Holdings(epoch, atMost, gaps) : this;
     }
 
-    public Holdings without(long address) {
-        return changed(Shards.ALL, gap -> gap.plus(address - 1, address));
-    }
-
     public Holdings with(long shards, long after, long through) {
-        return changed(shards, gap -> gap.minus(after, through));
-    }
-
-    private Holdings changed(long shards, UnaryOperator<Ranges> change) {
         List<Ranges> next = new ArrayList<>(gaps);
         for (int shard = 0; shard < Shards.COUNT; shard++) {
             if (Shards.contains(shards, shard)) {
-                next.set(shard, change.apply(next.get(shard)));
+                next.set(shard, next.get(shard).minus(after, through));
             }
         }
         return new Holdings(epoch, trust, next);
@@ -118,6 +111,15 @@ public record Holdings(long epoch, Trust trust, List<Ranges> gaps) {
             through = next == null ? through : Math.min(through, next.after());
         }
         return through;
+    }
+
+    /** Where the first of the gaps that hold this address ends. */
+    public long endOfGapAt(long address) {
+        return gaps.stream()
+                .filter(gap -> gap.contains(address))
+                .mapToLong(gap -> requireNonNull(gap.firstAbove(address - 1)).through())
+                .min()
+                .orElse(ENDLESS);
     }
 
     /** The addresses at which any of its own shards has a gap. */

@@ -102,7 +102,13 @@ public final class JournalStore implements EntryStore {
         recent = new RecentEntries(options.cacheBytes());
         readerFiles = new SegmentFiles(disk, onBadIndex);
         reads = new Reads(
-                location, loop, threads.reader(), catalog, streams, recent, new ColdReads(location, readerFiles));
+                location,
+                loop,
+                threads.reader(),
+                catalog,
+                streams,
+                recent,
+                new ColdReads(location, readerFiles, streams));
         recycler = new Recycler(
                 disk,
                 journal,

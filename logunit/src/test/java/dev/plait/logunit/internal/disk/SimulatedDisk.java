@@ -103,6 +103,11 @@ public final class SimulatedDisk implements Disk {
         }
     }
 
+    /** Makes reads fail, as on a bad sector, at the first place where each file holds these bytes. */
+    public void spoilSectorOf(byte[] needle) {
+        list().forEach(name -> names.get(name).badAt = indexOf(name, needle));
+    }
+
     /** Flips a bit at the first place where each file holds these bytes, and returns how many files do. */
     public int flipBitIn(byte[] needle) {
         int files = 0;
@@ -217,6 +222,7 @@ public final class SimulatedDisk implements Disk {
         byte[] cached = {};
         byte[] durable = {};
         int size;
+        int badAt = -1;
         final BitSet dirty = new BitSet();
 
         void persist(int newSize, BooleanSupplier survives) {
@@ -361,6 +367,9 @@ public final class SimulatedDisk implements Disk {
         public void read(long position, byte[] into, int offset, int length) throws IOException {
             if (position + length > size()) {
                 throw new EOFException("a file ends before byte " + (position + length));
+            }
+            if (inode.badAt >= position && inode.badAt < position + length) {
+                throw new IOException("Input/output error");
             }
             bytesRead += length;
             System.arraycopy(inode.cached, (int) position, into, offset, length);

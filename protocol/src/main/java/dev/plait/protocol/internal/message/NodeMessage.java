@@ -76,11 +76,14 @@ public sealed interface NodeMessage {
     /**
      * The entries up to {@code through}. For the {@code covered} shards, all that is left out has been trimmed, and unless
      * there are {@code moreTrims}, the receiver now knows of it.
+     *
+     * @param resumeAfter the next place from which the sender could cover more
      */
     record Fetched(
             long tag,
             long covered,
             long through,
+            long resumeAfter,
             List<Entry> entries,
             List<Trim> trims,
             long trimCursor,

@@ -182,7 +182,11 @@ final class NodeMessages {
     }
 
     private static void writeFetched(ByteWriter out, Fetched page) {
-        out.i64(page.tag()).varLong(page.covered()).varLong(page.through()).list(page.entries(), EntryCodec::write);
+        out.i64(page.tag())
+                .varLong(page.covered())
+                .varLong(page.through())
+                .varLong(page.resumeAfter())
+                .list(page.entries(), EntryCodec::write);
         out.list(
                 page.trims(),
                 (to, trim) -> to.string(trim.stream())
@@ -194,6 +198,7 @@ final class NodeMessages {
     private static Fetched readFetched(ByteReader in) {
         return new Fetched(
                 in.i64(),
+                in.varLong(),
                 in.varLong(),
                 in.varLong(),
                 in.list(EntryCodec::read),

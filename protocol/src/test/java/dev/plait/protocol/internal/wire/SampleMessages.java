@@ -118,7 +118,7 @@ final class SampleMessages {
             new PeerRead(1, 2, new GetBounds(3, "s")),
             new PeerReply(1, 2, new Trimmed(3, 4)),
             new Fetch(-1, 2, 3, 4, -5),
-            new Fetched(-1, 2, 3, List.of(ENTRY), List.of(new Trim("s", new StreamBounds(5, 4))), -6, true),
+            new Fetched(-1, 2, 3, 7, List.of(ENTRY), List.of(new Trim("s", new StreamBounds(5, 4))), -6, true),
             new Seal(LAYOUT),
             new Sealed(1, RANGES, Trust.TORN, 2, 3),
             new Hand(NODE, RANGES),

@@ -234,8 +234,9 @@ final class Membership implements Peers.Listener {
                 others.stream().map(Report::id).toList(),
                 tenure.replica().lagMillis(),
                 store.fullReason(),
-                complete,
-                complete == holdings.owned() ? 0 : holdings.missing().size(),
+                complete & ~tenure.damage().stripes(),
+                (complete == holdings.owned() ? 0 : holdings.missing().size())
+                        + tenure.damage().size(),
                 store.diskBytes());
     }
 

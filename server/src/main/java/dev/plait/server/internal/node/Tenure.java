@@ -86,7 +86,7 @@ final class Tenure {
         this.store = store;
         this.hints = hints;
         this.replica = new Replica(self, loop, store, hints);
-        this.damage = new Damage(store);
+        this.damage = new Damage();
         this.cell = cell;
         this.post = post;
         this.conflictKeys = conflictKeys;
