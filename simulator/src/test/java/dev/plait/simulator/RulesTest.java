@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plait.logunit.internal.store.StoreOptions;
 import dev.plait.protocol.internal.message.Message.Propose;
-import dev.plait.protocol.internal.message.NodeMessage.Fetched;
+import dev.plait.protocol.internal.message.NodeMessage.Fetch;
 import dev.plait.protocol.internal.message.NodeMessage.Install;
 import dev.plait.protocol.internal.message.NodeMessage.Mark;
 import dev.plait.protocol.internal.message.NodeMessage.Renew;
@@ -170,7 +170,7 @@ class RulesTest {
         CompletableFuture<Operation> write = stage.client.append("s");
         stage.pass(50 * MILLISECOND);
         stage.nodes.get(1).kill();
-        stage.hold(Fetched.class, joiner);
+        stage.world.wires.vanish = flight -> flight.message() instanceof Fetch;
         joiner.start();
         stage.world.await(write);
         only.wipe();
