@@ -81,6 +81,18 @@ class DefinitionsTest extends Bank {
     }
 
     @Test
+    void aStandbysDropSparesATableThatWasMadeAfterItOpened() {
+        put(open(), 1, 10);
+        keep(declaring().drop("accounts").open());
+        Database standby = keep(declaring().drop("accounts").openStandby());
+        put(open(), 2, 20);
+
+        standby.takeOver();
+
+        assertThat(open().snapshot(Bank::total)).isEqualTo(20);
+    }
+
+    @Test
     void aStandbyStopsWhenItsTableBecomesAnother() {
         open();
         Database standby = keep(bank(plait).openStandby());

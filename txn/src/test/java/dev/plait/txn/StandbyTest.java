@@ -5,13 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.plait.runtime.Append;
 import dev.plait.runtime.ClosedException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -144,5 +147,32 @@ class StandbyTest extends Bank {
         put(early, 1, 10);
         late.catchUp();
         assertThat(accounts(late)).hasSize(1);
+    }
+
+    @Test
+    void largeEpochsGoOnWhileTheClientsCallbacksAreStuck() throws Exception {
+        CountDownLatch release = new CountDownLatch(1);
+        CountDownLatch stuck = new CountDownLatch(4);
+        Database direct = open();
+        for (int i = 0; stuck.getCount() > 0; i++) {
+            Thread caller = Thread.currentThread();
+            var unused = plait.log()
+                    .appendAsync(Append.to("other" + i, new byte[1]))
+                    .thenRun(() -> {
+                        if (Thread.currentThread() != caller) {
+                            stuck.countDown();
+                            assertThat(catchThrowable(release::await)).isNull();
+                        }
+                    });
+            var unusedResult = stuck.await(20, MILLISECONDS);
+        }
+        try {
+            direct.transact(tx -> {
+                LongStream.range(0, 30_000).forEach(id -> tx.put(ACCOUNTS, account(id, 1)));
+            });
+        } finally {
+            release.countDown();
+        }
+        assertThat(direct.snapshot(Bank::total)).isEqualTo(30_000);
     }
 }

@@ -111,6 +111,9 @@ final class Owner {
     void close() {
         engine.close(Failure.certain(settings::closed));
         Threads.stop(upkeep, Threads.GRACE);
+        if (redo != null) {
+            redo.close();
+        }
     }
 
     private void announce(Catalog before, Catalog after) {

@@ -6,6 +6,8 @@ import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.StoreFullException;
 import dev.plait.runtime.UnavailableException;
 import dev.plait.txn.NotOwnerException;
+import dev.plait.txn.TableDefinitionException;
+import dev.plait.txn.internal.log.Catalog;
 import dev.plait.txn.internal.log.Follower;
 import dev.plait.txn.internal.log.Streams;
 import java.time.Duration;
@@ -40,6 +42,7 @@ final class Standby {
     /** Completes with the owner that it has become, or with why it has stopped. */
     final CompletableFuture<Owner> outcome = new CompletableFuture<>();
 
+    private @Nullable Catalog checked;
     private long silenceNanos;
     private long lastPollNanos = System.nanoTime();
 
@@ -94,9 +97,26 @@ final class Standby {
             silenceNanos = before + Math.min(System.nanoTime() - lastPollNanos, MAX_SILENCE_PER_POLL_NANOS);
         }
         lastPollNanos = System.nanoTime();
+        warnIfUnfit();
         if (takeOverAfter != null && silenceNanos >= takeOverAfter.toNanos()) {
             silenceNanos = 0;
             claim(true);
+        }
+    }
+
+    /** The time to learn that it cannot take over is before the owner dies. */
+    private void warnIfUnfit() {
+        Catalog catalog = follower.replica().catalog();
+        if (takeOverAfter != null && !catalog.equals(checked)) {
+            checked = catalog;
+            try {
+                follower.checkCanOwn();
+            } catch (TableDefinitionException e) {
+                log.error(
+                        "The standby of {} still serves reads, but could not take over: {}",
+                        settings.label(),
+                        e.getMessage());
+            }
         }
     }
 

@@ -130,7 +130,7 @@ final class EpochThread {
                 if (open.used || open.wanted || (sink != null && now - opened >= Engine.HEARTBEAT_NANOS)) {
                     return;
                 }
-                timeline.reclaim(open.number - 1);
+                timeline.reclaim(open.number - 1, EPOCH_NANOS);
                 due = now + EPOCH_NANOS;
             }
             LockSupport.parkNanos(due - now);
@@ -164,7 +164,7 @@ final class EpochThread {
         }
         chunks.forEach(admission::takeBack);
         epoch.release(address);
-        timeline.reclaim(epoch.number);
+        timeline.reclaim(epoch.number, EPOCH_NANOS);
     }
 
     private synchronized void stop(Failure cause) {

@@ -95,7 +95,7 @@ public final class Timeline {
         } finally {
             replaying.writeLock().unlock();
         }
-        reclaim(last);
+        reclaim(last, Long.MAX_VALUE);
     }
 
     void collect(long epoch, List<Garbage> cells) {
@@ -104,14 +104,19 @@ public final class Timeline {
         }
     }
 
-    /** Reclaims what was replaced or deleted no later than the oldest pinned epoch. */
-    public void reclaim(long closed) {
+    /** Reclaims what was replaced or deleted no later than the oldest pinned epoch. A long snapshot leaves much, and no
+     * epoch closes meanwhile, so the rest waits for the next call once the time is up.
+     */
+    public void reclaim(long closed, long limitNanos) {
+        long start = System.nanoTime();
         if (garbage.isEmpty()) {
             return;
         }
         long[] pinned = pinned();
         List<Garbage> later = new ArrayList<>();
-        while (!garbage.isEmpty() && (pinned.length == 0 || garbage.element().epoch <= pinned[0])) {
+        while (!garbage.isEmpty()
+                && System.nanoTime() - start < limitNanos
+                && (pinned.length == 0 || garbage.element().epoch <= pinned[0])) {
             for (Garbage item : garbage.remove().cells) {
                 if (!item.cell().reclaim(item.tree(), pinned, closed)) {
                     later.add(item);

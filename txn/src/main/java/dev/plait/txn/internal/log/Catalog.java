@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /**
  * The stored tables and indexes. Ids are never used twice.
@@ -41,14 +42,18 @@ public record Catalog(int nextId, Map<String, Item> items) {
         }
     }
 
-    /** The catalog once a process with these settings owns the database, before it builds the new indexes. */
-    Catalog ownedBy(Settings settings) {
+    /** The catalog once a process with these settings owns the database, before it builds the new indexes.
+     *
+     * @param firstUnseenId what has this id or a later one was made after the process opened, and is not what it drops
+     */
+    Catalog ownedBy(Settings settings, int firstUnseenId) {
+        Predicate<String> dropped = name ->
+                settings.dropped().contains(name) && items.containsKey(name) && items.get(name).id < firstUnseenId;
         checkReadableBy(settings);
         Map<String, Item> next = new TreeMap<>(items);
         next.keySet()
-                .removeIf(name -> settings.dropped().contains(name)
-                        || settings.dropped().contains(tableOf(name))
-                        || !requireNonNull(items.get(name)).ready);
+                .removeIf(name ->
+                        dropped.test(name) || dropped.test(tableOf(name)) || !requireNonNull(items.get(name)).ready);
         List<String> declared = settings.declared().stream().map(Keyspace::name).toList();
         for (String name : next.keySet()) {
             if (declared.contains(tableOf(name)) && !declared.contains(name)) {

@@ -90,7 +90,7 @@ public final class Follower implements AutoCloseable {
 
     /** Refuses settings with which this process could not be the owner. */
     public void checkCanOwn() {
-        var unused = replica().catalog().ownedBy(settings);
+        var unused = replica().catalog().ownedBy(settings, replica().firstUnseenId);
     }
 
     @Override
@@ -121,6 +121,8 @@ public final class Follower implements AutoCloseable {
                 fresh.load(manifest, streams, replayers);
                 replayedBytes.addAndGet(manifest.bytes());
                 replay(fresh, tail);
+                Replica earlier = replica;
+                fresh.firstUnseenId = earlier == null ? fresh.catalog().nextId() : earlier.firstUnseenId;
                 replica = fresh;
                 return;
             } catch (TrimmedException e) {

@@ -18,6 +18,9 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
@@ -33,11 +36,16 @@ public final class RedoWriter implements Sink {
 
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
+    private static final int SENDERS = 16;
+
     private final Streams streams;
     private final long claim;
     private final AtomicReference<@Nullable Catalog> announced = new AtomicReference<>();
     private final AtomicLong loggedBytes = new AtomicLong();
     private final AtomicLong weightBytes = new AtomicLong();
+    /** Not the client's own threads for futures: the application's callbacks may hold those, waiting for this epoch. */
+    private final ExecutorService senders = Executors.newFixedThreadPool(SENDERS, work -> Threads.create("redo", work));
+
     private volatile @Nullable PlaitException trouble;
 
     // The epoch thread's.
@@ -63,6 +71,10 @@ public final class RedoWriter implements Sink {
     /** Has the catalog written with the next epoch. */
     public void announce(Catalog catalog) {
         announced.set(catalog);
+    }
+
+    public void close() {
+        Threads.stop(senders, Threads.GRACE);
     }
 
     public long loggedBytes() {
@@ -116,14 +128,14 @@ public final class RedoWriter implements Sink {
 
     /** Sends the entries side by side, and leaves in the list those that may not have landed. */
     private void send(List<Sending> left) {
-        List<CompletableFuture<Long>> sent = new ArrayList<>();
+        List<Future<Long>> sent = new ArrayList<>();
         for (Sending part : left) {
             Append entry = streams.fenced(streams.redo(), part.data, lastAddress);
             try {
-                // The last one blocks, which spares a small epoch the hop through the client's callback thread.
+                // The last one blocks, which spares a small epoch the hop through another thread.
                 sent.add(
                         sent.size() < left.size() - 1
-                                ? streams.log().appendAsync(entry)
+                                ? senders.submit(() -> streams.log().append(entry))
                                 : CompletableFuture.completedFuture(
                                         streams.log().append(entry)));
             } catch (PlaitException e) {
@@ -131,14 +143,14 @@ public final class RedoWriter implements Sink {
             }
         }
         Iterator<Sending> parts = left.iterator();
-        for (CompletableFuture<Long> address : sent) {
+        for (Future<Long> address : sent) {
             if (landed(parts.next(), address)) {
                 parts.remove();
             }
         }
     }
 
-    private boolean landed(Sending part, CompletableFuture<Long> address) {
+    private boolean landed(Sending part, Future<Long> address) {
         try {
             lastAddress = Math.max(lastAddress, address.get());
             loggedBytes.addAndGet(part.data.length);

@@ -39,6 +39,9 @@ public final class Replica {
     private @Nullable Shelf[] shelves = {};
 
     private Lineage lineage = Lineage.NONE;
+    /** See {@link Catalog#ownedBy}. */
+    int firstUnseenId = Integer.MAX_VALUE;
+
     private long position;
     private long checkpointBytes;
     private long redoWeightBytes;
@@ -63,7 +66,7 @@ public final class Replica {
 
     /** Creates and drops trees as an owner with these settings does, and returns the schema for its transactions. */
     public Schema prepareToOwn() {
-        adopt(catalog.ownedBy(settings));
+        adopt(catalog.ownedBy(settings, firstUnseenId));
         return new Schema(settings, this::shelfOf);
     }
 
