@@ -32,6 +32,9 @@ import org.jspecify.annotations.Nullable;
 final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
     private static final int COALESCE_BYTES = 128 << 10;
     private static final WriteBufferWaterMark UNSENT_BYTES = new WriteBufferWaterMark(256 << 10, 1 << 20);
+    /** Well above all the writes that a node has in flight. */
+    private static final long MAX_EXEMPT_UNSENT_BYTES = 256L << 20;
+
     private static final int SMALL_BUFFER_BYTES = 4096;
     private static final long STALLED_FRAME_SECONDS = 10;
 
@@ -99,6 +102,8 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
         if (!written.isSuccess()) {
             if (!exempt) {
                 backlog.add(this, size);
+            } else if (context.channel().bytesBeforeWritable() > MAX_EXEMPT_UNSENT_BYTES) {
+                lose("it left more than " + (MAX_EXEMPT_UNSENT_BYTES >> 20) + " MiB unread", false);
             }
             written.addListener(done -> {
                 backlog.remove(this, size);
