@@ -47,6 +47,8 @@ final class Audit {
         audit.readEverything(auditor);
         Checker.check(world.history, audit.lists);
         audit.checkByAddress(auditor);
+        // Until then a node may look healthy, and yet miss the last mark.
+        world.time.advance(Math.max(0, world.wires.noticedBy - world.time.now()));
         world.awaitHealth(auditor, 90 * Timeline.SECOND);
         Operation last = world.await(auditor.append("last"));
         if (last.fate != Operation.Fate.DONE) {

@@ -42,6 +42,8 @@ final class Wires {
     long latency = 100 * Timeline.MICROSECOND;
     /** One message in so many is held up for long, which lets others overtake it. */
     int stragglers;
+    /** When the far ends of all silently broken connections will have found out. */
+    long noticedBy;
     /** Sees every message, a node's without its envelope. */
     Consumer<Flight> tap = flight -> {};
     /** A message that matches waits, with all behind it, until it does not and {@link #release} is called. */
@@ -117,6 +119,7 @@ final class Wires {
             end.outgoing.clear();
         }
         end.mute = world.random.nextInt(4) == 0;
+        noticedBy = end.mute ? world.time.now() + 5 * Timeline.SECOND : noticedBy;
         end.close();
         end.host.execute(() -> end.tell("connection reset"));
         return true;

@@ -45,7 +45,11 @@ class DocumentedProgramsTest {
         Path directory = Files.createTempDirectory(scratch, "example");
         Files.writeString(directory.resolve("Hello.java"), example.source());
 
-        Programs.Result result = Programs.run(directory, Programs.java(jdk, "Hello.java"));
+        // Only native code needs a flag, and its page says so.
+        List<String> command = example.source().contains("dev.plait.codec")
+                ? Programs.java(jdk, "--enable-native-access=ALL-UNNAMED", "Hello.java")
+                : Programs.java(jdk, "Hello.java");
+        Programs.Result result = Programs.run(directory, command);
 
         assertThat(result.err()).as(example.where()).isEmpty();
         assertThat(result.status()).isZero();
