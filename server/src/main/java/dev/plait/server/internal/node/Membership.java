@@ -41,6 +41,9 @@ final class Membership implements Peers.Listener {
     private static final long SECOND_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long HAND_OVER_NANOS = TimeUnit.SECONDS.toNanos(3);
 
+    /** Its leaving may start an election in ZooKeeper, which must not slow the others while clients wait for them. */
+    private static final long LINGER_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
+
     private final Node node;
     private final Member self;
     private final ClusterConfig config;
@@ -344,8 +347,8 @@ final class Membership implements Peers.Listener {
         peers.want(addresses);
         announce();
         tellLayoutStore();
-        if (!layout.hasSeat(self.id())) {
-            finishHandOver();
+        if (isStopping() && !layout.hasSeat(self.id())) {
+            loop.schedule(LINGER_NANOS, this::finishHandOver);
         }
     }
 
