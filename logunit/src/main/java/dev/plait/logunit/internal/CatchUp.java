@@ -1,7 +1,5 @@
 package dev.plait.logunit.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.plait.logunit.internal.journal.FrameBuilder;
 import dev.plait.logunit.internal.store.EntryStore;
 import dev.plait.logunit.internal.store.Holdings;
@@ -113,16 +111,7 @@ public final class CatchUp {
         }
         gapAfter = after;
         long wanted = incomplete & ~holdings.completeAt(after + 1);
-        long through = Long.MAX_VALUE;
-        for (int shard = 0; shard < Shards.COUNT; shard++) {
-            if (Shards.contains(wanted, shard)) {
-                through = Math.min(
-                        through,
-                        requireNonNull(holdings.gaps().get(shard).firstAbove(after))
-                                .through());
-            }
-        }
-        begin(new Round(wanted, after, through));
+        begin(new Round(wanted, after, holdings.endOfGapAt(wanted, after + 1)));
     }
 
     /** Learns the others' trims, unless a round is under way. */

@@ -4,6 +4,7 @@ import dev.plait.logunit.internal.index.TrimFeed;
 import dev.plait.logunit.internal.store.EntryStore;
 import dev.plait.logunit.internal.store.Holdings;
 import dev.plait.protocol.internal.entry.Entry;
+import dev.plait.protocol.internal.layout.Shards;
 import dev.plait.protocol.internal.message.NodeMessage.Fetch;
 import dev.plait.protocol.internal.message.NodeMessage.Fetched;
 import java.util.List;
@@ -25,7 +26,7 @@ public final class Donor {
         Holdings holdings = store.holdings();
         long after = fetch.after();
         long covered = after < Math.min(fetch.through(), store.mark()) ? holdings.completeAt(after + 1) : 0;
-        long resumeAfter = holdings.endOfGapAt(after + 1);
+        long resumeAfter = holdings.endOfGapAt(Shards.ALL, after + 1);
         Runnable nothing = () -> reply.accept(answer(fetch, 0, after, resumeAfter, List.of()));
         if (covered == 0) {
             nothing.run();

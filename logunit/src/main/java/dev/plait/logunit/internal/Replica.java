@@ -75,7 +75,7 @@ public final class Replica {
         Trust trust = store.holdings().trust();
         Runnable answer = () ->
                 onSealed.accept(new Sealed(mark, held, trust, store.lastCommitMillis(), promiseNanos.getAsLong()));
-        store.seal(store.holdings().epoch(), syncs.timing(answer));
+        store.sync(syncs.timing(answer));
     }
 
     /** Its held entries among these, in lots that fit a message. */

@@ -69,9 +69,6 @@ public final class Journal {
     private long mark;
 
     @Getter
-    private long sealedEpoch;
-
-    @Getter
     private long lastCommitMillis;
 
     /** They are durable with the next checkpoint. */
@@ -89,7 +86,7 @@ public final class Journal {
         segments = new ArrayList<>(recovered.segments());
         active = recovered.active();
         mark = recovered.mark();
-        sealedEpoch = recovered.sealedEpoch();
+
         holdings = recovered.holdings();
         lastCommitMillis = recovered.lastCommitMillis();
         // What recovery kept will now be served, so from here on a flaw in it is damage and not a torn tail.
@@ -166,18 +163,13 @@ public final class Journal {
         writer.afterEarlier(onSynced);
     }
 
-    /** Makes every frame, the mark, the seal and the drops durable, whether or not appends are synced. */
+    /** Makes every frame, the mark, the holdings and the drops durable, whether or not appends are synced. */
     public void checkpoint(Runnable onSynced) {
         writer.manifest(manifest(), null, onSynced);
     }
 
     private byte[] manifest() {
-        return new Manifest(mark, sealedEpoch, lastCommitMillis, holdings, segments).encode();
-    }
-
-    public void seal(long epoch, Runnable onSynced) {
-        sealedEpoch = Math.max(sealedEpoch, epoch);
-        checkpoint(onSynced);
+        return new Manifest(mark, lastCommitMillis, holdings, segments).encode();
     }
 
     /** Voids what these segments now hold beyond the end of an epoch. No later mark is durable before this is. */

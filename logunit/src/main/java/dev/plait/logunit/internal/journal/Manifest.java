@@ -12,21 +12,21 @@ import java.util.List;
  * lives in a {@link dev.plait.logunit.internal.store.DurableCell}, so what it records needs no space in a segment.
  *
  * <pre>
- * manifest = version mark sealedEpoch lastCommitMillis holdings count segment*      numbers are varints
+ * manifest = version mark lastCommitMillis holdings count segment*      numbers are varints
  * holdings = epoch trust (count (after length)*)*32
  * segment  = generation file end count (epoch end offset)*
  * </pre>
  *
  * @param segments by generation, and never empty; the last is the one being written
  */
-public record Manifest(long mark, long sealedEpoch, long lastCommitMillis, Holdings holdings, List<Segment> segments) {
+public record Manifest(long mark, long lastCommitMillis, Holdings holdings, List<Segment> segments) {
     public Manifest trusted(Trust atMost) {
-        return new Manifest(mark, sealedEpoch, lastCommitMillis, holdings.trusted(atMost), segments);
+        return new Manifest(mark, lastCommitMillis, holdings.trusted(atMost), segments);
     }
 
     byte[] encode() {
         ByteWriter out = new ByteWriter().u8(Frames.VERSION);
-        holdings.write(out.varLong(mark).varLong(sealedEpoch).varLong(lastCommitMillis));
+        holdings.write(out.varLong(mark).varLong(lastCommitMillis));
         return out.list(segments, Manifest::writeSegment).toArray();
     }
 
@@ -44,8 +44,8 @@ public record Manifest(long mark, long sealedEpoch, long lastCommitMillis, Holdi
         if (version != Frames.VERSION) {
             throw new MalformedException("journal format " + version);
         }
-        Manifest manifest = new Manifest(
-                in.varLong(), in.varLong(), in.varLong(), Holdings.read(in), in.list(from -> readSegment(from, salt)));
+        Manifest manifest =
+                new Manifest(in.varLong(), in.varLong(), Holdings.read(in), in.list(from -> readSegment(from, salt)));
         in.expectEnd();
         if (manifest.segments.isEmpty()) {
             throw new MalformedException("no segment");

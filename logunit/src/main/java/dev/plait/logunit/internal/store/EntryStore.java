@@ -41,9 +41,6 @@ public interface EntryStore {
     /** Called once, before anything else. */
     void start(Listener listener);
 
-    /** The highest epoch ever sealed here, or 0. */
-    long sealedEpoch();
-
     /** The highest mark known here. After a restart it may be lower than before, with the difference held again. */
     long mark();
 
@@ -89,11 +86,11 @@ public interface EntryStore {
     @Nullable
     String fullReason();
 
-    /** Journals the entries, for which there was room. Callbacks of appends and seals run in the order of the calls. */
+    /** Journals the entries, for which there was room. Callbacks of appends and syncs run in the order of the calls. */
     void append(List<Entry> entries, Runnable onSynced);
 
-    /** Journals that the epoch is sealed, on a full disk too. Once it is synced, so is everything that is held. */
-    void seal(long epoch, Runnable onSynced);
+    /** Makes the mark and everything that is held durable, on a full disk too. */
+    void sync(Runnable onSynced);
 
     /** Drops, for good, the held entries beyond {@code end} that this epoch or an earlier one wrote. */
     void endEpoch(long epoch, long end);

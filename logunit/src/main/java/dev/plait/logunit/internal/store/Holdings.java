@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -113,9 +114,11 @@ public record Holdings(long epoch, Trust trust, List<Ranges> gaps) {
         return through;
     }
 
-    /** Where the first of the gaps that hold this address ends. */
-    public long endOfGapAt(long address) {
-        return gaps.stream()
+    /** Where the first of these shards' gaps that hold this address ends. */
+    public long endOfGapAt(long shards, long address) {
+        return IntStream.range(0, Shards.COUNT)
+                .filter(shard -> Shards.contains(shards, shard))
+                .mapToObj(gaps::get)
                 .filter(gap -> gap.contains(address))
                 .mapToLong(gap -> requireNonNull(gap.firstAbove(address - 1)).through())
                 .min()

@@ -13,6 +13,7 @@ import dev.plait.logunit.internal.journal.Journal;
 import dev.plait.logunit.internal.journal.Manifest;
 import dev.plait.logunit.internal.journal.Segment;
 import dev.plait.logunit.internal.journal.SegmentSizes;
+import dev.plait.logunit.internal.store.EntryStore.Reader;
 import dev.plait.logunit.internal.store.HeldEntries.Held;
 import dev.plait.protocol.internal.entry.Entry;
 import dev.plait.protocol.internal.entry.Part;
@@ -126,11 +127,6 @@ public final class JournalStore implements EntryStore {
         this.listener = listener;
         journal.room().provide();
         pokeUpkeep();
-    }
-
-    @Override
-    public long sealedEpoch() {
-        return journal.sealedEpoch();
     }
 
     @Override
@@ -282,9 +278,9 @@ public final class JournalStore implements EntryStore {
     }
 
     @Override
-    public void seal(long epoch, Runnable onSynced) {
+    public void sync(Runnable onSynced) {
         if (!chores.stopped()) {
-            journal.seal(epoch, unlessFailed(onSynced));
+            journal.checkpoint(unlessFailed(onSynced));
         }
     }
 

@@ -85,7 +85,6 @@ final class Recovery {
         Replay tail = replay(active, manifest);
         return new Manifest(
                 tail.mark,
-                manifest.sealedEpoch(),
                 Math.max(manifest.lastCommitMillis(), tail.lastCommitMillis),
                 journal.manifest().holdings(),
                 manifest.segments());

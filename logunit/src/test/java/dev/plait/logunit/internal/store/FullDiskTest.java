@@ -29,12 +29,11 @@ class FullDiskTest {
         assertThat(written).isGreaterThan(300);
         assertThat(rig.store.fullReason()).contains("full", "Free some space");
         long room = rig.store.roomBytes(true);
-        for (int epoch = 1; epoch <= 50; epoch++) {
-            rig.seal(epoch);
+        for (int start = 0; start < 50; start++) {
+            rig.sync();
             rig.close();
             disk.crash();
             rig = new Rig(disk, OPTIONS);
-            assertThat(rig.store.sealedEpoch()).isEqualTo(epoch);
         }
         assertThat(rig.entries("s")).hasSize(written);
         assertThat(rig.store.roomBytes(true)).isGreaterThan(room - 100);

@@ -206,7 +206,7 @@ class JournalRecoveryTest {
         rig.await(() -> rig.failure != null);
         long syncs = disk.syncs();
         rig.store.append(List.of(rig.entry(3, data("s", "later"))), () -> acknowledged.add("later"));
-        rig.store.seal(5, () -> acknowledged.add("seal"));
+        rig.store.sync(() -> acknowledged.add("seal"));
         rig.idle();
         assertThat(rig.read(1).failure).isSameAs(rig.failure);
         rig.close();

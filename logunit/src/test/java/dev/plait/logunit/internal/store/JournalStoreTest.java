@@ -56,7 +56,7 @@ class JournalStoreTest {
         long syncs = disk.syncs();
         rig.write(data("s", "x"));
         assertThat(disk.syncs()).isEqualTo(syncs);
-        rig.seal(1);
+        rig.sync();
         disk.crash();
         assertThat(new Rig(disk, DEFAULTS).texts("s")).containsExactly("x");
     }

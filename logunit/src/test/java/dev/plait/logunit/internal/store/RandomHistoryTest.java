@@ -52,7 +52,7 @@ class RandomHistoryTest {
         private final List<long[]> epochEnds = new ArrayList<>();
         private Rig rig;
         private long epoch = 1;
-        private long sealed;
+
         private long highestMark;
         private long lastMillis;
         private long sequence;
@@ -189,8 +189,7 @@ class RandomHistoryTest {
             long old = epoch++;
             List<Entry> covered = List.copyOf(model.entries.values());
             List<String> settled = List.copyOf(dropped);
-            rig.store.seal(old, inOrder(() -> {
-                sealed = old;
+            rig.store.sync(inOrder(() -> {
                 settled.forEach(dropped::remove);
                 covered.stream()
                         .filter(entry -> entry.equals(model.entries.get(entry.address())))
@@ -308,7 +307,7 @@ class RandomHistoryTest {
             callbacksRun = callbacksGiven;
             openReads = 0;
             assertThat(store.mark()).isLessThanOrEqualTo(highestMark);
-            assertThat(store.sealedEpoch()).isBetween(sealed, epoch);
+
             assertThat(store.lastCommitMillis()).isGreaterThanOrEqualTo(lastMillis);
             Set<String> held = store.held().stream().map(StoreModel::show).collect(Collectors.toSet());
             Set<String> expected = new HashSet<>(dropped);

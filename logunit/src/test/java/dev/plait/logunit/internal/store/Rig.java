@@ -146,9 +146,9 @@ final class Rig implements EntryStore.Listener {
         return count;
     }
 
-    void seal(long sealed) {
+    void sync() {
         boolean[] synced = {false};
-        store.seal(sealed, () -> synced[0] = true);
+        store.sync(() -> synced[0] = true);
         await(() -> synced[0]);
     }
 

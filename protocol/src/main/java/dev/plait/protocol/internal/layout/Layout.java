@@ -191,4 +191,9 @@ public record Layout(
         in.expectEnd();
         return layout;
     }
+
+    /** The same for a node that listens for no other. */
+    public static Layout alone(NodeId id) {
+        return alone(new Member(id, new Endpoint("alone", 0), true, true, Member.Standing.STAYING));
+    }
 }

@@ -10,7 +10,6 @@ import dev.plait.logunit.internal.store.StoreException;
 import dev.plait.logunit.internal.store.StoreOptions;
 import dev.plait.logunit.internal.store.StoreThreads;
 import dev.plait.protocol.internal.layout.Layout;
-import dev.plait.protocol.internal.layout.Member;
 import dev.plait.protocol.internal.layout.NodeId;
 import dev.plait.protocol.internal.local.CommitHints;
 import dev.plait.protocol.internal.message.Message;
@@ -23,7 +22,6 @@ import dev.plait.protocol.internal.message.NodeMessage.Install;
 import dev.plait.protocol.internal.message.NodeMessage.Seal;
 import dev.plait.protocol.internal.message.NodeMessage.Sealed;
 import dev.plait.protocol.internal.message.NodeStatus;
-import dev.plait.protocol.internal.seam.Endpoint;
 import dev.plait.protocol.internal.seam.LayoutStore;
 import dev.plait.protocol.internal.seam.Link;
 import dev.plait.protocol.internal.seam.Loop;
@@ -139,9 +137,7 @@ public final class Node {
             membership.start();
             return;
         }
-        Layout ending = stored != null
-                ? stored
-                : Layout.alone(new Member(self, new Endpoint("alone", 0), true, true, Member.Standing.STAYING));
+        Layout ending = stored != null ? stored : Layout.alone(self);
         tenure.resume(ending);
         loneChange = new EpochChange(loop, post, new CellLayoutStore(cell, loop), ending, new Alone());
         loneChange.advance();

@@ -8,10 +8,8 @@ import dev.plait.logunit.internal.store.StoreException;
 import dev.plait.protocol.internal.entry.Entry;
 import dev.plait.protocol.internal.entry.Trim;
 import dev.plait.protocol.internal.layout.Layout;
-import dev.plait.protocol.internal.layout.Member;
 import dev.plait.protocol.internal.layout.NodeId;
 import dev.plait.protocol.internal.message.NodeMessage.Trust;
-import dev.plait.protocol.internal.seam.Endpoint;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -29,7 +27,7 @@ final class NewStore implements AutoCloseable {
     NewStore(Path path, Layout newest, long end, long commitMillis) {
         store = BlockingStore.open(FileDisk.open(path), false);
         NodeId id = new NodeId(store.directory().incarnation());
-        Layout alone = Layout.alone(new Member(id, new Endpoint("alone", 0), true, true, Member.Standing.STAYING));
+        Layout alone = Layout.alone(id);
         layout = new Layout(
                         alone.cluster(),
                         alone.seeds(),
