@@ -51,6 +51,14 @@ public interface Log {
     /** The address of the stream's newest entry, trimmed or not, or 0 if it never had one. */
     long tail(String stream);
 
+    /**
+     * Lists the streams that have an untrimmed entry and whose names begin with a prefix, in the order of {@link
+     * String#compareTo}, from after a name; "" starts at the beginning. The list holds at most {@code limit} names, 4,096
+     * and about 1 MiB, and is empty only at the end. A stream that is first written or emptied during the call may or may
+     * not be in it.
+     */
+    List<String> streams(String prefix, String after, int limit);
+
     /** Releases the stream's entries up to and including a committed address. It works on a full disk. */
     void trim(String stream, long through);
 

@@ -47,6 +47,7 @@ final class Audit {
         audit.readEverything(auditor);
         Checker.check(world.history, audit.lists);
         audit.checkByAddress(auditor);
+        audit.checkListing(auditor);
         // Until then a node may look healthy, and yet miss the last mark.
         world.time.advance(Math.max(0, world.wires.noticedBy - world.time.now()));
         world.awaitHealth(auditor, 90 * Timeline.SECOND);
@@ -123,6 +124,25 @@ final class Audit {
                 throw new Violation("The entry at " + some.getKey() + " is not the one in " + stream);
             }
         });
+    }
+
+    private void checkListing(Client auditor) {
+        List<String> live = lists.keySet().stream()
+                .filter(stream -> !lists.get(stream).isEmpty())
+                .toList();
+        String some = live.isEmpty() ? "" : live.get(world.random.nextInt(live.size()));
+        for (String prefix : List.of("", some)) {
+            List<String> listed = new ArrayList<>();
+            List<String> page;
+            do {
+                String after = listed.isEmpty() ? "" : listed.get(listed.size() - 1);
+                page = world.await(auditor.list(prefix, after, 1 + world.random.nextInt(8)));
+            } while (listed.addAll(page));
+            if (!listed.equals(
+                    live.stream().filter(stream -> stream.startsWith(prefix)).toList())) {
+                throw new Violation("The listing of '" + prefix + "' is " + listed + ", and the streams are " + live);
+            }
+        }
     }
 
     /** Opens each disk as after a restart, and requires it to hold exactly what it vouches for. */

@@ -80,6 +80,10 @@ final class Client {
         return call(request -> log.bounds(request, stream));
     }
 
+    CompletableFuture<List<String>> list(String prefix, String after, int limit) {
+        return call(request -> log.list(request, prefix, after, limit));
+    }
+
     CompletableFuture<OptionalLong> outcome(String token) {
         return call(request -> log.outcome(request, token));
     }

@@ -7,6 +7,8 @@ import dev.plait.protocol.internal.message.Message;
 import dev.plait.protocol.internal.message.Message.BoundsReply;
 import dev.plait.protocol.internal.message.Message.EntryReply;
 import dev.plait.protocol.internal.message.Message.GetBounds;
+import dev.plait.protocol.internal.message.Message.ListStreams;
+import dev.plait.protocol.internal.message.Message.NamesReply;
 import dev.plait.protocol.internal.message.Message.PageReply;
 import dev.plait.protocol.internal.message.Message.ReadEntry;
 import dev.plait.protocol.internal.message.Message.ReadStream;
@@ -50,6 +52,12 @@ final class LocalReads {
             store.read(m.range(), reader(m.id(), reply, page -> new PageReply(m.id(), page)));
         } else if (request instanceof ReadEntry m) {
             store.read(m.address(), reader(m.id(), reply, entry -> new EntryReply(m.id(), entry)));
+        } else if (request instanceof ListStreams m) {
+            store.list(
+                    m.prefix(),
+                    m.after(),
+                    m.limit(),
+                    reader(m.id(), reply, page -> new NamesReply(m.id(), page.names(), page.more())));
         } else {
             GetBounds m = (GetBounds) request;
             store.bounds(m.stream(), reader(m.id(), reply, bounds -> new BoundsReply(m.id(), bounds)));

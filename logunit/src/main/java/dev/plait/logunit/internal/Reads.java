@@ -11,6 +11,7 @@ import dev.plait.protocol.internal.layout.NodeId;
 import dev.plait.protocol.internal.layout.Shards;
 import dev.plait.protocol.internal.message.Message;
 import dev.plait.protocol.internal.message.Message.GetBounds;
+import dev.plait.protocol.internal.message.Message.ListStreams;
 import dev.plait.protocol.internal.message.Message.PageReply;
 import dev.plait.protocol.internal.message.Message.ReadEntry;
 import dev.plait.protocol.internal.message.Message.ReadStream;
@@ -100,6 +101,33 @@ public final class Reads {
 
     public void onGetBounds(GetBounds request, Consumer<Reply> reply) {
         whenCurrent(request.stream(), () -> serve(request.id(), request, reply));
+    }
+
+    public void onListStreams(ListStreams request, Consumer<Reply> reply) {
+        if (request.limit() < 1) {
+            reply.accept(new Refused(request.id(), Refusal.INVALID, "A listing's limit cannot be below 1."));
+            return;
+        }
+        afterSequencersMark(() -> {
+            if (layout.isAlone() || Shards.derivableFrom(local.covered(request)) == Shards.ALL) {
+                local.answer(request, reply);
+            } else {
+                listFrom(layout.replicasOf(Shards.ALL).iterator(), request, new NamePieces(request), reply);
+            }
+        });
+    }
+
+    /** Stripes are the last resort, since a stream's live entries can move between them while they are asked. */
+    private void listFrom(Iterator<NodeId> sources, ListStreams request, NamePieces pieces, Consumer<Reply> reply) {
+        if (pieces.hasEveryPartition() || !sources.hasNext()) {
+            reply.accept(pieces.answer());
+            return;
+        }
+        asked.put(nextTag, piece -> {
+            pieces.add(piece.covered(), piece.reply());
+            listFrom(sources, request, pieces, reply);
+        });
+        outbox.send(sources.next(), new PeerRead(nextTag++, store.mark(), request));
     }
 
     public void onPeerRead(NodeId from, PeerRead read) {

@@ -28,6 +28,9 @@ public final class StreamState {
     /** The loop's alone. */
     RecentEntries.@Nullable Node newest;
 
+    /** Whether {@link LiveNames} has it. */
+    boolean listed;
+
     /** A trim reaches no further than its own address, or later entries would be lost as they are written. */
     public static long trimOf(Part trim, long address) {
         return Math.max(0, Math.min(trim.trimThrough(), address));

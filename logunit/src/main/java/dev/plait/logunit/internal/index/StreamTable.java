@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class StreamTable {
-    /** A state, its name's string and array, and its share of the map and the list. */
-    private static final int STREAM_HEAP_BYTES = 144;
+    /** A state, its name's string and array, and its share of the map, the list and {@link LiveNames}. */
+    private static final int STREAM_HEAP_BYTES = 184;
 
     private static final int MAX_NUMBER_BYTES = 2 + 3 * 10;
 

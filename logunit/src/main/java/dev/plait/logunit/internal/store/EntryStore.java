@@ -1,5 +1,6 @@
 package dev.plait.logunit.internal.store;
 
+import dev.plait.logunit.internal.index.NamePage;
 import dev.plait.logunit.internal.index.TrimFeed;
 import dev.plait.protocol.internal.entry.Entry;
 import dev.plait.protocol.internal.entry.StreamBounds;
@@ -109,6 +110,9 @@ public interface EntryStore {
 
     /** Finds the stream's bounds as of the mark at the time of the call, or a later one. */
     void bounds(String stream, Reader<StreamBounds> reader);
+
+    /** Lists the streams that have an untrimmed entry here: the first that begin with the prefix and follow {@code after}. */
+    void list(String prefix, String after, int limit, Reader<NamePage> reader);
 
     /** The bytes that the journal and its indexes occupy. */
     long diskBytes();

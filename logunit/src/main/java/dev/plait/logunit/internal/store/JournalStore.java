@@ -3,7 +3,9 @@ package dev.plait.logunit.internal.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.logunit.internal.disk.Disk;
+import dev.plait.logunit.internal.index.LiveNames;
 import dev.plait.logunit.internal.index.MemoryIndex;
+import dev.plait.logunit.internal.index.NamePage;
 import dev.plait.logunit.internal.index.RecentEntries;
 import dev.plait.logunit.internal.index.StreamState;
 import dev.plait.logunit.internal.index.StreamTable;
@@ -46,6 +48,7 @@ public final class JournalStore implements EntryStore {
     private final Chores chores;
     private final StreamTable streams;
     private final TrimFeed trimFeed;
+    private final LiveNames names;
     private final HeldEntries held;
     private final Catalog catalog;
     private final Journal journal;
@@ -84,6 +87,7 @@ public final class JournalStore implements EntryStore {
         held = recovered.held;
         catalog = new Catalog(recovered.segments);
         trimFeed = new TrimFeed(streams);
+        names = new LiveNames(streams);
         for (Held next = held.pollThrough(manifest.mark()); next != null; next = held.pollThrough(manifest.mark())) {
             apply(next, null);
         }
@@ -243,6 +247,7 @@ public final class JournalStore implements EntryStore {
             StreamState stream = streams.findOrAdd(trim.stream());
             if (stream.learn(trim.bounds())) {
                 news.add(trim);
+                names.onChanged(stream);
                 trimFeed.onChanged(stream);
             }
         }
@@ -333,6 +338,7 @@ public final class JournalStore implements EntryStore {
             if (part.kind() == Part.Kind.TRIM) {
                 stream.trim(StreamState.trimOf(part, entry.address()));
                 trimFeed.onChanged(stream);
+                names.onChanged(stream);
                 trims = true;
                 continue;
             }
@@ -344,6 +350,7 @@ public final class JournalStore implements EntryStore {
             }
             boolean newTail = entry.address() > stream.tail();
             stream.addEntry(entry.address(), home.segment.generation());
+            names.onChanged(stream);
             if (newTail && entry.address() <= stream.trimmedThrough()) {
                 trimFeed.onChanged(stream);
             }
@@ -369,6 +376,13 @@ public final class JournalStore implements EntryStore {
     public void bounds(String stream, Reader<StreamBounds> reader) {
         if (serves(reader)) {
             reader.onResult(reads.bounds(stream));
+        }
+    }
+
+    @Override
+    public void list(String prefix, String after, int limit, Reader<NamePage> reader) {
+        if (serves(reader)) {
+            reader.onResult(names.page(prefix, after, limit));
         }
     }
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.plait.logunit.internal.disk.FileDisk;
 import dev.plait.logunit.internal.disk.SimulatedDisk;
+import dev.plait.logunit.internal.index.NamePage;
 import dev.plait.protocol.internal.entry.Limits;
 import dev.plait.protocol.internal.entry.Part;
 import dev.plait.protocol.internal.entry.StreamBounds;
@@ -233,5 +234,28 @@ class JournalStoreTest {
             assertThat(entries).hasSize(2);
             assertThat(Arrays.mismatch(entries.get(1).payload(), payload)).isEqualTo(-1);
         }
+    }
+
+    @Test
+    void listsStreamsWithUntrimmedEntriesInOrderAndInPages() {
+        SimulatedDisk own = new SimulatedDisk(1);
+        Rig first = new Rig(own, Rig.TINY);
+        for (String name : List.of("b/2", "a", "b/1", "b", "b/3", "c", "b/gone", "b/back")) {
+            first.write(Rig.data(name, "x"));
+        }
+        first.write(Part.trim("b/gone", 8), Part.trim("b/back", 8), Part.trim("b/never", 8));
+        first.write(Rig.data("b/back", "x"));
+        assertThat(list(first, "b/", "", 9)).isEqualTo(new NamePage(List.of("b/1", "b/2", "b/3", "b/back"), false));
+        first.close();
+
+        Rig second = new Rig(own, Rig.TINY).commitHeld();
+        assertThat(list(second, "b", "", 2)).isEqualTo(new NamePage(List.of("b", "b/1"), true));
+        assertThat(list(second, "b", "b/2", 2)).isEqualTo(new NamePage(List.of("b/3", "b/back"), false));
+        assertThat(list(second, "b", "b/back", 2).names()).isEmpty();
+        assertThat(list(second, "", "b/back", 2).names()).containsExactly("c");
+    }
+
+    private static NamePage list(Rig rig, String prefix, String after, int limit) {
+        return rig.<NamePage>ask(answer -> rig.store.list(prefix, after, limit, answer)).result;
     }
 }

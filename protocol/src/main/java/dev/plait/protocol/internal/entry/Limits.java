@@ -17,6 +17,9 @@ public final class Limits {
     /** The most entries in one bulk read. */
     public static final int PAGE_ENTRIES = 8192;
 
+    /** The most names in one page of a listing. */
+    public static final int PAGE_NAMES = 4096;
+
     /** The largest message on a connection: a page that was nearly full when the largest entry joined it. */
     public static final int FRAME_BYTES = ENTRY_PAYLOAD_BYTES + ENTRY_OVERHEAD_BYTES + PAGE_BYTES;
 

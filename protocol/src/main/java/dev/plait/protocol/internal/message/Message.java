@@ -85,6 +85,9 @@ public sealed interface Message {
 
     record GetBounds(long id, String stream) implements Message {}
 
+    /** Asks for the first names after {@code after} that begin with the prefix, of streams that have an untrimmed entry. */
+    record ListStreams(long id, String prefix, String after, int limit) implements Message {}
+
     record GetStatus(long id) implements Message {}
 
     /** Begins to drain the node with this address or id. The reply is the status, once the layout says so. */
@@ -109,6 +112,9 @@ public sealed interface Message {
     record EntryReply(long id, Entry entry) implements Reply {}
 
     record BoundsReply(long id, StreamBounds bounds) implements Reply {}
+
+    /** Names in the order of {@link String#compareTo}. With {@code more}, there is at least one, and others follow. */
+    record NamesReply(long id, List<String> names, boolean more) implements Reply {}
 
     record StatusReply(long id, NodeStatus status) implements Reply {}
 

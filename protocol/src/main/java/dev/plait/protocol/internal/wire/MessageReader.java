@@ -29,7 +29,9 @@ import dev.plait.protocol.internal.message.Message.GetStatus;
 import dev.plait.protocol.internal.message.Message.Goodbye;
 import dev.plait.protocol.internal.message.Message.Heartbeat;
 import dev.plait.protocol.internal.message.Message.Hello;
+import dev.plait.protocol.internal.message.Message.ListStreams;
 import dev.plait.protocol.internal.message.Message.MarkReply;
+import dev.plait.protocol.internal.message.Message.NamesReply;
 import dev.plait.protocol.internal.message.Message.PageReply;
 import dev.plait.protocol.internal.message.Message.PeerHello;
 import dev.plait.protocol.internal.message.Message.Propose;
@@ -95,6 +97,8 @@ final class MessageReader {
             case Types.READ_STREAM -> new ReadStream(in.varLong(), readRange(in));
             case Types.READ_ENTRY -> new ReadEntry(in.varLong(), in.varLong());
             case Types.GET_BOUNDS -> new GetBounds(in.varLong(), in.string(Limits.STREAM_NAME_BYTES));
+            case Types.LIST_STREAMS ->
+                new ListStreams(in.varLong(), readName(in), readName(in), in.varInt(Limits.PAGE_NAMES));
             case Types.GET_STATUS -> new GetStatus(in.varLong());
             case Types.GET_MARK -> new GetMark(in.varLong());
             case Types.FENCE -> new Fence(in.varLong(), in.varLong(), in.varLong());
@@ -105,6 +109,7 @@ final class MessageReader {
             case Types.PAGE_REPLY -> new PageReply(in.varLong(), readPage(in));
             case Types.ENTRY_REPLY -> new EntryReply(in.varLong(), EntryCodec.read(in));
             case Types.BOUNDS_REPLY -> new BoundsReply(in.varLong(), new StreamBounds(in.varLong(), in.varLong()));
+            case Types.NAMES_REPLY -> readNames(in);
             case Types.STATUS_REPLY -> new StatusReply(in.varLong(), readStatus(in));
             case Types.MARK_REPLY -> new MarkReply(in.varLong(), in.varLong(), in.varLong());
             case Types.TRIMMED -> new Trimmed(in.varLong(), in.varLong());
@@ -180,6 +185,18 @@ final class MessageReader {
         StreamPage page = new StreamPage(entries, in.varLong(), in.bool());
         if (page.more() && entries.isEmpty()) {
             throw new MalformedException("an empty page that promises more");
+        }
+        return page;
+    }
+
+    private static String readName(ByteReader in) {
+        return in.string(Limits.STREAM_NAME_BYTES);
+    }
+
+    private static NamesReply readNames(ByteReader in) {
+        NamesReply page = new NamesReply(in.varLong(), in.list(Limits.PAGE_NAMES, MessageReader::readName), in.bool());
+        if (page.more() && page.names().isEmpty()) {
+            throw new MalformedException("an empty listing that promises more");
         }
         return page;
     }

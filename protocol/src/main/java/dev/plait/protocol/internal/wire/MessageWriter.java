@@ -22,7 +22,9 @@ import dev.plait.protocol.internal.message.Message.GetStatus;
 import dev.plait.protocol.internal.message.Message.Goodbye;
 import dev.plait.protocol.internal.message.Message.Heartbeat;
 import dev.plait.protocol.internal.message.Message.Hello;
+import dev.plait.protocol.internal.message.Message.ListStreams;
 import dev.plait.protocol.internal.message.Message.MarkReply;
+import dev.plait.protocol.internal.message.Message.NamesReply;
 import dev.plait.protocol.internal.message.Message.PageReply;
 import dev.plait.protocol.internal.message.Message.PeerHello;
 import dev.plait.protocol.internal.message.Message.Propose;
@@ -63,6 +65,12 @@ final class MessageWriter {
             out.u8(Types.READ_ENTRY).varLong(m.id()).varLong(m.address());
         } else if (message instanceof GetBounds m) {
             out.u8(Types.GET_BOUNDS).varLong(m.id()).string(m.stream());
+        } else if (message instanceof ListStreams m) {
+            out.u8(Types.LIST_STREAMS)
+                    .varLong(m.id())
+                    .string(m.prefix())
+                    .string(m.after())
+                    .varLong(m.limit());
         } else if (message instanceof GetStatus m) {
             out.u8(Types.GET_STATUS).varLong(m.id());
         } else if (message instanceof Fence m) {
@@ -114,6 +122,11 @@ final class MessageWriter {
         } else if (reply instanceof BoundsReply m) {
             out.u8(Types.BOUNDS_REPLY).varLong(m.id());
             out.varLong(m.bounds().trimmedThrough()).varLong(m.bounds().tail());
+        } else if (reply instanceof NamesReply m) {
+            out.u8(Types.NAMES_REPLY)
+                    .varLong(m.id())
+                    .list(m.names(), ByteWriter::string)
+                    .bool(m.more());
         } else if (reply instanceof StatusReply m) {
             NodeStatus status = m.status();
             out.u8(Types.STATUS_REPLY).varLong(m.id()).uuid(status.cluster()).varLong(status.epoch());

@@ -26,6 +26,7 @@ final class Types {
     static final int TAKE_TURN = 17;
     static final int END_TURN = 18;
     static final int REMOVE_NODE = 19;
+    static final int LIST_STREAMS = 20;
     static final int APPENDED = 40;
     static final int CONFLICTED = 41;
     static final int PAGE_REPLY = 42;
@@ -35,6 +36,7 @@ final class Types {
     static final int MARK_REPLY = 46;
     static final int TRIMMED = 47;
     static final int REFUSED = 48;
+    static final int NAMES_REPLY = 49;
 
     /** "PLAT", which follows a hello's type. */
     static final int MAGIC = 0x504c4154;

@@ -32,7 +32,9 @@ import dev.plait.protocol.internal.message.Message.GetStatus;
 import dev.plait.protocol.internal.message.Message.Goodbye;
 import dev.plait.protocol.internal.message.Message.Heartbeat;
 import dev.plait.protocol.internal.message.Message.Hello;
+import dev.plait.protocol.internal.message.Message.ListStreams;
 import dev.plait.protocol.internal.message.Message.MarkReply;
+import dev.plait.protocol.internal.message.Message.NamesReply;
 import dev.plait.protocol.internal.message.Message.PageReply;
 import dev.plait.protocol.internal.message.Message.PeerHello;
 import dev.plait.protocol.internal.message.Message.Propose;
@@ -139,6 +141,8 @@ final class SampleMessages {
             new ReadStream(1, new StreamRange("s", 2, StreamRange.LATEST, true, 3)),
             new ReadEntry(1, 2),
             new GetBounds(1, "s"),
+            new ListStreams(1, "s/", "s/a", 2),
+            new NamesReply(1, List.of("s/b", "s/c"), true),
             new GetStatus(1),
             new GetMark(1),
             new Fence(1, 2, 3),

@@ -51,6 +51,12 @@ public interface LogAccess extends AutoCloseable {
 
     Call<StreamBounds> bounds(String stream, long deadline);
 
+    /**
+     * Lists, in order, the first names after {@code after} that begin with the prefix, of streams that have an untrimmed
+     * entry. "" starts at the beginning. The list may be shorter than the limit, but is empty only at the end.
+     */
+    Call<List<String>> list(String prefix, String after, int limit, long deadline);
+
     /** The address of the write that an {@link OutcomeUnknownException} names, or empty if it will never land. */
     Call<OptionalLong> outcome(String token, long deadline);
 

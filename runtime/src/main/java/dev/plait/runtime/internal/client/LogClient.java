@@ -2,6 +2,7 @@ package dev.plait.runtime.internal.client;
 
 import dev.plait.protocol.internal.entry.Entry;
 import dev.plait.protocol.internal.entry.KeyHash;
+import dev.plait.protocol.internal.entry.Limits;
 import dev.plait.protocol.internal.entry.Proposal;
 import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.StreamPage;
@@ -11,7 +12,9 @@ import dev.plait.protocol.internal.message.Message.EndTurn;
 import dev.plait.protocol.internal.message.Message.EntryReply;
 import dev.plait.protocol.internal.message.Message.GetBounds;
 import dev.plait.protocol.internal.message.Message.GetStatus;
+import dev.plait.protocol.internal.message.Message.ListStreams;
 import dev.plait.protocol.internal.message.Message.MarkReply;
+import dev.plait.protocol.internal.message.Message.NamesReply;
 import dev.plait.protocol.internal.message.Message.PageReply;
 import dev.plait.protocol.internal.message.Message.ReadEntry;
 import dev.plait.protocol.internal.message.Message.ReadStream;
@@ -111,6 +114,14 @@ public final class LogClient {
 
     public void bounds(Request<StreamBounds> request, String stream) {
         queries.ask(request, id -> new GetBounds(id, stream), BoundsReply.class, r -> request.complete(r.bounds()));
+    }
+
+    public void list(Request<List<String>> request, String prefix, String after, int limit) {
+        queries.ask(
+                request,
+                id -> new ListStreams(id, prefix, after, Math.max(0, Math.min(limit, Limits.PAGE_NAMES))),
+                NamesReply.class,
+                reply -> request.complete(reply.names()));
     }
 
     public void status(Request<NodeStatus> request) {

@@ -127,6 +127,16 @@ public final class PublicLog implements Log {
     }
 
     @Override
+    public List<String> streams(String prefix, String after, int limit) {
+        return List.copyOf(log.list(nameOrEmpty(prefix), nameOrEmpty(after), pageSize(limit), log.deadline())
+                .await());
+    }
+
+    private static String nameOrEmpty(String text) {
+        return text.isEmpty() ? text : StreamNames.readable(text);
+    }
+
+    @Override
     public void trim(String stream, long through) {
         Part trim = Part.trim(StreamNames.writable(stream), checkAddress(through));
         long deadline = log.deadline();

@@ -139,6 +139,11 @@ public final class ThreadedLogClient implements LogAccess {
     }
 
     @Override
+    public Call<List<String>> list(String prefix, String after, int limit, long deadline) {
+        return call(deadline, request -> client.list(request, prefix, after, limit));
+    }
+
+    @Override
     public Call<OptionalLong> outcome(String token, long deadline) {
         requireNonNull(token, "token");
         return call(deadline, request -> client.outcome(request, token));

@@ -14,6 +14,7 @@ import dev.plait.protocol.internal.message.Message.GetStatus;
 import dev.plait.protocol.internal.message.Message.Goodbye;
 import dev.plait.protocol.internal.message.Message.Heartbeat;
 import dev.plait.protocol.internal.message.Message.Hello;
+import dev.plait.protocol.internal.message.Message.ListStreams;
 import dev.plait.protocol.internal.message.Message.MarkReply;
 import dev.plait.protocol.internal.message.Message.PeerHello;
 import dev.plait.protocol.internal.message.Message.Propose;
@@ -175,6 +176,8 @@ final class Session implements Link.Listener, Appender.Writer {
             return read(reply -> to.reads().onReadEntry(m, reply));
         } else if (message instanceof GetBounds m) {
             return read(reply -> to.reads().onGetBounds(m, reply));
+        } else if (message instanceof ListStreams m) {
+            return read(reply -> to.reads().onListStreams(m, reply));
         } else if (message instanceof GetMark m) {
             return ask(to, m.id(), AskMark::new);
         } else if (message instanceof Fence m) {
