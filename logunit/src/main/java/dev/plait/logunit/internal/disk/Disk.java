@@ -31,6 +31,11 @@ public interface Disk extends AutoCloseable {
 
     void sync() throws IOException;
 
+    /** How many files a cache may keep open without starving the rest of the process. */
+    default int filesToSpare() {
+        return 256;
+    }
+
     /** The disk as one run of the store sees it. A simulated crash ends that view, as a real one ends the process. */
     default Disk mount() {
         return this;

@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import com.sun.management.UnixOperatingSystemMXBean;
 import dev.plait.logunit.internal.store.StoreException;
 import java.io.EOFException;
 import java.io.File;
@@ -11,6 +12,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.SyncFailedException;
 import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.FileChannel;
@@ -169,6 +171,28 @@ public final class FileDisk implements Disk {
         FileChannel channel = io(() -> FileChannel.open(directory.resolve(name), options));
         channels.add(channel);
         return new OpenFile(name, channel);
+    }
+
+    @Override
+    public int filesToSpare() {
+        return FileLimit.SHARE;
+    }
+
+    /** A quarter of the process's limit, and at most 8,192. Asking loads many classes, so it waits until it is needed. */
+    private static final class FileLimit {
+        static final int SHARE = (int) Math.min(8192, ask() / 4);
+
+        private static long ask() {
+            try {
+                long limit = ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
+                        ? unix.getMaxFileDescriptorCount()
+                        : -1;
+                return limit < 0 ? Long.MAX_VALUE : limit;
+            } catch (LinkageError e) {
+                // A trimmed runtime may lack the module that tells.
+                return 1024;
+            }
+        }
     }
 
     @Override

@@ -7,7 +7,7 @@ import dev.plait.protocol.internal.bytes.MalformedException;
 import dev.plait.protocol.internal.entry.KeyHash;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
+import java.util.function.Consumer;
 import java.util.zip.CRC32C;
 import lombok.RequiredArgsConstructor;
 
@@ -24,7 +24,7 @@ final class BlockFile {
     static final int BLOCK_BYTES = 4096;
     static final int PAYLOAD_BYTES = BLOCK_BYTES - 8;
 
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
     private static final int WRITE_BYTES = 256 << 10;
 
     private final DiskFile file;
@@ -59,13 +59,19 @@ final class BlockFile {
     }
 
     ByteReader read(int number) throws IOException {
+        ByteBuffer payload = payload(number);
+        return new ByteReader(payload.array(), payload.arrayOffset() + payload.position(), payload.remaining());
+    }
+
+    /** Any thread may call this. */
+    ByteBuffer payload(int number) throws IOException {
         byte[] block = file.read((long) number * BLOCK_BYTES, BLOCK_BYTES);
         ByteBuffer fields = ByteBuffer.wrap(block);
         int length = fields.getInt(4);
         if (length < 0 || length > PAYLOAD_BYTES || fields.getInt(0) != checksum(block, 0, length, tag, number)) {
             throw new MalformedException("a wrong checksum in block " + number);
         }
-        return new ByteReader(block, 8, length);
+        return fields.position(8).limit(8 + length);
     }
 
     private static int checksum(byte[] bytes, int at, int length, long tag, int number) {
@@ -98,13 +104,17 @@ final class BlockFile {
             }
         }
 
-        void finish(long... headerFields) throws IOException {
+        /** Ends a block that has been begun, and returns the number of the last. */
+        int endSection() throws IOException {
             if (block.size() > 0) {
                 endBlock();
             }
-            flush(blocks);
-            block.u8(VERSION).varLong(blocks);
-            Arrays.stream(headerFields).forEach(block::varLong);
+            return blocks;
+        }
+
+        void finish(Consumer<ByteWriter> header) throws IOException {
+            flush(endSection());
+            header.accept(block.u8(VERSION).varLong(blocks));
             seal(0);
             flush(0);
         }

@@ -3,29 +3,34 @@ package dev.plait.logunit.internal.index;
 import dev.plait.logunit.internal.disk.DiskFile;
 import dev.plait.protocol.internal.bytes.ByteReader;
 import dev.plait.protocol.internal.bytes.ByteWriter;
+import dev.plait.protocol.internal.entry.KeyHash;
 import dev.plait.protocol.internal.entry.Limits;
 import dev.plait.protocol.internal.entry.StreamBounds;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The index of a finished segment: postings sorted by key and address in a {@link BlockFile}. A lookup is a binary
- * search over the blocks, so the file costs no heap, however many entries it covers.
+ * search over the blocks, so the postings cost no heap. An {@link ExtentTable} and an {@link Outline} follow them.
  *
  * <pre>
- * header = firstAddress lastAddress                                   numbers are varints
+ * header = firstAddress lastAddress groupBlocks tableBlocks outline   numbers are varints
  * block  = group*
- * group  = key trimmedThrough tail (addressDelta offset length)* 0    a long one goes on as a new group
+ * group  = key trimmedThrough tail posting* 0                         a long one goes on as a new group
+ * posting = addressDelta offset length payloadBytes
  * key    = "" for all entries, or "/" and a stream's name
  * </pre>
  */
 public final class IndexFile implements SegmentIndex {
     private static final String ALL = "";
-    private static final int MAX_POSTING_BYTES = 10 + 5 + 5;
+    private static final int MAX_POSTING_BYTES = 10 + 5 + 5 + 5;
     private static final int MAX_GROUP_HEADER_BYTES = 2 + 10 + 10;
     private static final int POSTINGS_PER_COPY = 4096;
 
@@ -34,22 +39,55 @@ public final class IndexFile implements SegmentIndex {
     private final BlockFile file;
     private final long firstAddress;
     private final long lastAddress;
+    private final int groupBlocks;
+    private final int tableBlocks;
 
     /** Reads the header. The caller keeps the file open for as long as it uses the index. */
     public IndexFile(DiskFile from, long tag) throws IOException {
         file = new BlockFile(from, tag);
         firstAddress = file.header().varLong();
         lastAddress = file.header().varLong();
+        groupBlocks = file.header().varInt(file.blocks());
+        tableBlocks = file.header().varInt(file.blocks() - groupBlocks);
     }
 
-    /** Writes an index to which nothing more will be added. */
-    public static void write(MemoryIndex index, DiskFile to, long tag) throws IOException {
+    /** Writes an index to which nothing more will be added, and returns its outline. */
+    public static Outline write(MemoryIndex index, DiskFile to, long tag) throws IOException {
         BlockFile.Writer out = new BlockFile.Writer(to, tag);
         writeGroups(index, null, new StreamBounds(0, 0), out);
+        ExtentTable table = new ExtentTable(index.parts());
+        LongStream.Builder hashes = LongStream.builder();
         for (String stream : index.sortedNames()) {
-            writeGroups(index, stream, index.summary(stream).bounds(), out);
+            StreamSummary summary = index.summary(stream);
+            writeGroups(index, stream, summary.bounds(), out);
+            if (summary.lastEntry() != 0) {
+                long hash = KeyHash.hashStream(stream);
+                hashes.add(hash);
+                index.extents(stream, (extent, address) -> table.add(ExtentTable.keyOf(hash, address), extent));
+            }
         }
-        out.finish(index.firstAddress(), index.lastAddress());
+        int groupBlocks = out.endSection();
+        int tableBlocks = table.write(out);
+        Outline outline = Outline.of(index.addresses(), hashes.build().toArray());
+        outline.writeBlocks(out);
+        out.finish(header -> outline.writeHeader(header.varLong(index.firstAddress())
+                .varLong(index.lastAddress())
+                .varLong(groupBlocks)
+                .varLong(tableBlocks)));
+        return outline;
+    }
+
+    /** To be called once at most. */
+    public Outline readOutline() throws IOException {
+        return Outline.read(file.header(), file, groupBlocks + tableBlocks + 1);
+    }
+
+    @Override
+    public @Nullable Extent extentOf(String stream, long address) throws IOException {
+        long key = ExtentTable.keyOf(KeyHash.hashStream(stream), address);
+        return tableBlocks == 0
+                ? null
+                : ExtentTable.find(file.payload(groupBlocks + 1 + ExtentTable.blockOf(key, tableBlocks)), key);
     }
 
     private static void writeGroups(
@@ -68,7 +106,8 @@ public final class IndexFile implements SegmentIndex {
                 out.block
                         .varLong(posting.address() - previous)
                         .varLong(posting.offset())
-                        .varLong(posting.length());
+                        .varLong(posting.length())
+                        .varLong(posting.payloadBytes());
                 previous = posting.address();
             }
         } while (postings.size() == POSTINGS_PER_COPY);
@@ -105,7 +144,7 @@ public final class IndexFile implements SegmentIndex {
         int direction = backward ? -1 : 1;
         List<Posting> found = new ArrayList<>();
         for (int block = search(key, backward ? through : after);
-                block >= 1 && block <= file.blocks();
+                block >= 1 && block <= groupBlocks;
                 block += direction) {
             for (Group group : inOrder(groups(block), backward)) {
                 int order = group.key.compareTo(key) * direction;
@@ -135,8 +174,20 @@ public final class IndexFile implements SegmentIndex {
 
     @Override
     public void summaries(String from, Predicate<StreamSummary> visitor) throws IOException {
+        visit(from, (summary, postings) -> visitor.test(summary));
+    }
+
+    @Override
+    public void shares(BiConsumer<StreamSummary, List<Posting>> visitor) throws IOException {
+        visit("", (summary, postings) -> {
+            visitor.accept(summary, postings);
+            return true;
+        });
+    }
+
+    private void visit(String from, BiPredicate<StreamSummary, List<Posting>> visitor) throws IOException {
         String first = keyOf(from);
-        for (int block = search(first, 0); block <= file.blocks(); block++) {
+        for (int block = search(first, 0); block <= groupBlocks; block++) {
             for (Group group : groups(block)) {
                 if (group.key.compareTo(first) < 0) {
                     continue;
@@ -145,7 +196,7 @@ public final class IndexFile implements SegmentIndex {
                 long lastEntry = postings.isEmpty()
                         ? 0
                         : postings.get(postings.size() - 1).address();
-                if (!visitor.test(new StreamSummary(group.key.substring(1), lastEntry, group.bounds))) {
+                if (!visitor.test(new StreamSummary(group.key.substring(1), lastEntry, group.bounds), postings)) {
                     return;
                 }
             }
@@ -155,7 +206,7 @@ public final class IndexFile implements SegmentIndex {
     /** The last block that begins at or before this key and address, or else the first. */
     private int search(String key, long address) throws IOException {
         int low = 1;
-        int high = file.blocks();
+        int high = groupBlocks;
         while (low < high) {
             int middle = (low + high + 1) >>> 1;
             ByteReader in = file.read(middle);
@@ -178,7 +229,11 @@ public final class IndexFile implements SegmentIndex {
             long address = 0;
             for (long delta = in.varLong(); delta != 0; delta = in.varLong()) {
                 address += delta;
-                group.postings.add(new Posting(address, in.varInt(Integer.MAX_VALUE), in.varInt(Integer.MAX_VALUE)));
+                group.postings.add(new Posting(
+                        address,
+                        in.varInt(Integer.MAX_VALUE),
+                        in.varInt(Integer.MAX_VALUE),
+                        in.varInt(Integer.MAX_VALUE)));
             }
             groups.add(group);
         }

@@ -73,7 +73,7 @@ public final class StreamTable {
             out.block.string(stream.name()).varLong(stream.trimmedThrough()).varLong(stream.tail());
             out.block.varLong(stream.generationBits());
         }
-        out.finish(generation);
+        out.finish(header -> header.varLong(generation));
     }
 
     /**

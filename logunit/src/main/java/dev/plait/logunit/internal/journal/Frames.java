@@ -1,10 +1,12 @@
 package dev.plait.logunit.internal.journal;
 
 import dev.plait.protocol.internal.bytes.ByteReader;
+import dev.plait.protocol.internal.bytes.ByteWriter;
 import dev.plait.protocol.internal.bytes.MalformedException;
 import dev.plait.protocol.internal.entry.Entry;
 import dev.plait.protocol.internal.entry.EntryCodec;
 import dev.plait.protocol.internal.entry.KeyHash;
+import dev.plait.protocol.internal.entry.Part;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -106,6 +108,25 @@ public final class Frames {
             throw new MalformedException("a wrong checksum");
         }
         return EntryCodec.read(new ByteReader(bytes, at + RECORD_HEADER_BYTES, length - RECORD_HEADER_BYTES));
+    }
+
+    /** Where each part's payload begins, given where the entry's record ends. */
+    public static int[] payloadOffsets(Entry entry, int recordEnd) {
+        int[] offsets = new int[entry.parts().size()];
+        int end = recordEnd;
+        for (int i = offsets.length - 1; i >= 0; i--) {
+            Part part = entry.parts().get(i);
+            offsets[i] = end - part.payload().length;
+            if (i > 0) {
+                end -= prefixed(part.payload().length) + 1 + prefixed(ByteWriter.utf8Length(part.stream()));
+            }
+        }
+        return offsets;
+    }
+
+    /** The size of so many bytes with their length before them. */
+    private static int prefixed(int length) {
+        return length + (Integer.SIZE - Integer.numberOfLeadingZeros(length | 1) + 6) / 7;
     }
 
     private static int checksum(byte[] bytes, int from, int length, long tag, int offset) {

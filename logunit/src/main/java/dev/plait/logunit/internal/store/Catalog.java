@@ -5,9 +5,9 @@ import dev.plait.logunit.internal.journal.Segment;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The segments of the journal, oldest first. It belongs to the loop, which hands {@link #all} to other threads. */
+/** The segments of the journal, oldest first. It belongs to the loop, but any thread may call {@link #all}. */
 final class Catalog {
-    private List<IndexedSegment> segments;
+    private volatile List<IndexedSegment> segments;
 
     Catalog(List<IndexedSegment> segments) {
         this.segments = List.copyOf(segments);
@@ -34,6 +34,7 @@ final class Catalog {
     }
 
     void remove(IndexedSegment segment) {
+        segment.retired = true;
         segments = segments.stream().filter(other -> other != segment).toList();
     }
 }

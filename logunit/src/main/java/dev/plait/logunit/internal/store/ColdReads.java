@@ -10,6 +10,7 @@ import dev.plait.logunit.internal.index.StreamTable;
 import dev.plait.logunit.internal.journal.Frames;
 import dev.plait.protocol.internal.bytes.MalformedException;
 import dev.plait.protocol.internal.entry.Entry;
+import dev.plait.protocol.internal.entry.KeyHash;
 import dev.plait.protocol.internal.entry.Part;
 import dev.plait.protocol.internal.entry.StreamEntry;
 import dev.plait.protocol.internal.entry.StreamPage;
@@ -155,11 +156,13 @@ final class ColdReads {
         record Candidate(IndexedSegment segment, long nearest) {}
         int sign = backward ? -1 : 1;
         List<Candidate> candidates = new ArrayList<>();
+        long hash = stream == null ? 0 : KeyHash.hashStream(stream.name());
         for (IndexedSegment segment : segments) {
-            long last = segment.lastAddress;
-            long first = segment.firstAddress;
-            if (last > after && first <= through && (stream == null || stream.mayBeIn(segment.segment.generation()))) {
-                candidates.add(new Candidate(segment, backward ? -last : first));
+            if (stream == null || (stream.mayBeIn(segment.segment.generation()) && segment.mayHold(hash))) {
+                long nearest = segment.nearest(after, through, backward);
+                if (nearest != 0) {
+                    candidates.add(new Candidate(segment, sign * nearest));
+                }
             }
         }
         candidates.sort(Comparator.comparingLong(Candidate::nearest));

@@ -7,6 +7,7 @@ import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
 import dev.plait.protocol.internal.entry.Trim;
+import dev.plait.protocol.internal.local.Slices;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -113,6 +114,9 @@ public interface EntryStore {
 
     /** Lists the streams that have an untrimmed entry here: the first that begin with the prefix and follow {@code after}. */
     void list(String prefix, String after, int limit, Reader<NamePage> reader);
+
+    /** Unlike the rest of the store, what this returns is for any thread. */
+    Slices slices();
 
     /** The bytes that the journal and its indexes occupy. */
     long diskBytes();

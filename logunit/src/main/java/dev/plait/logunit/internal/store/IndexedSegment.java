@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plait.logunit.internal.disk.NumberedName;
 import dev.plait.logunit.internal.index.MemoryIndex;
+import dev.plait.logunit.internal.index.Outline;
 import dev.plait.logunit.internal.index.StreamState;
 import dev.plait.logunit.internal.journal.Segment;
 import lombok.RequiredArgsConstructor;
@@ -26,6 +27,12 @@ final class IndexedSegment {
     /** Null once the index is in its file. */
     volatile @Nullable MemoryIndex memory;
 
+    /** Null until its index has been written. */
+    volatile @Nullable Outline outline;
+
+    /** Whether it has left the catalog. */
+    volatile boolean retired;
+
     /** The range of its committed entries, or zeros. Entries arrive out of order, so ranges may overlap. */
     volatile long firstAddress;
 
@@ -47,6 +54,22 @@ final class IndexedSegment {
     /** The index of a segment that may still get entries. */
     MemoryIndex growingIndex() {
         return requireNonNull(memory);
+    }
+
+    /** How near to where it begins a read of the range may find an entry here, as an address; 0 if it cannot find one. */
+    long nearest(long after, long through, boolean backward) {
+        long last = lastAddress;
+        long first = firstAddress;
+        if (last <= after || first > through) {
+            return 0;
+        }
+        Outline known = outline;
+        return known != null ? known.nearest(after, through, backward) : backward ? last : first;
+    }
+
+    boolean mayHold(long streamHash) {
+        Outline known = outline;
+        return known == null || known.mayHold(streamHash);
     }
 
     void adopt(MemoryIndex index) {

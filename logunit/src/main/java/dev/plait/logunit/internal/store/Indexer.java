@@ -44,7 +44,9 @@ final class Indexer {
     /** Returns the file's size. It blocks. */
     static long writeIndex(Disk disk, IndexedSegment segment, MemoryIndex index) throws IOException {
         return AtomicFiles.write(
-                disk, segment.indexName(), file -> IndexFile.write(index, file, segment.segment.tag()));
+                disk,
+                segment.indexName(),
+                file -> segment.outline = IndexFile.write(index, file, segment.segment.tag()));
     }
 
     long diskBytes() {
@@ -86,6 +88,9 @@ final class Indexer {
                 bytes -> {
                     segment.indexBytes = bytes;
                     segment.memory = null;
+                    if (segment.retired) {
+                        chores.delete(disk, segment.indexName(), () -> {});
+                    }
                     next();
                 },
                 this::retryLater));

@@ -11,6 +11,7 @@ import dev.plait.logunit.internal.index.StreamState;
 import dev.plait.logunit.internal.index.StreamTable;
 import dev.plait.logunit.internal.index.TrimFeed;
 import dev.plait.logunit.internal.journal.FrameBuilder;
+import dev.plait.logunit.internal.journal.Frames;
 import dev.plait.logunit.internal.journal.Journal;
 import dev.plait.logunit.internal.journal.Manifest;
 import dev.plait.logunit.internal.journal.Segment;
@@ -24,6 +25,7 @@ import dev.plait.protocol.internal.entry.StreamEntry;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
 import dev.plait.protocol.internal.entry.Trim;
+import dev.plait.protocol.internal.local.Slices;
 import dev.plait.protocol.internal.seam.Loop;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -55,6 +57,7 @@ public final class JournalStore implements EntryStore {
     private final RecentEntries recent;
     private final SegmentFiles readerFiles;
     private final Reads reads;
+    private final JournalSlices slices;
     private final Indexer indexer;
     private final Recycler recycler;
     private final String location;
@@ -114,6 +117,7 @@ public final class JournalStore implements EntryStore {
                 streams,
                 recent,
                 new ColdReads(location, readerFiles, streams));
+        slices = new JournalSlices(disk, catalog);
         recycler = new Recycler(
                 disk,
                 journal,
@@ -121,7 +125,7 @@ public final class JournalStore implements EntryStore {
                 streams,
                 chores,
                 threads.reader(),
-                readerFiles,
+                this::forget,
                 onBadIndex,
                 this::onRecyclerIdle);
     }
@@ -332,9 +336,11 @@ public final class JournalStore implements EntryStore {
         }
         home.lastAddress = Math.max(home.lastAddress, entry.address());
         boolean trims = false;
-        for (Part part : entry.parts()) {
+        int[] payloads = Frames.payloadOffsets(entry, committed.offset() + committed.length());
+        for (int i = 0; i < payloads.length; i++) {
+            Part part = entry.parts().get(i);
             StreamState stream = streams.findOrAdd(part.stream());
-            index.addPart(stream.name(), part);
+            index.addPart(stream.name(), part, payloads[i]);
             if (part.kind() == Part.Kind.TRIM) {
                 stream.trim(StreamState.trimOf(part, entry.address()));
                 trimFeed.onChanged(stream);
@@ -394,6 +400,17 @@ public final class JournalStore implements EntryStore {
     }
 
     @Override
+    public Slices slices() {
+        return slices;
+    }
+
+    /** On the reader's executor. */
+    private void forget(IndexedSegment retired) {
+        readerFiles.forget(retired);
+        slices.forget(retired);
+    }
+
+    @Override
     public TrimFeed.Page trimsAfter(long cursor) {
         return trimFeed.after(cursor);
     }
@@ -434,6 +451,7 @@ public final class JournalStore implements EntryStore {
     private void closeReader() {
         threads.reader().execute(() -> {
             readerFiles.close();
+            slices.close();
             loop.execute(() -> {
                 closed = true;
                 awaitingClose.forEach(Runnable::run);

@@ -124,6 +124,7 @@ final class Recovery {
             if (segment.segment.generation() >= snapshotGeneration) {
                 mergeStreams(index, segment);
             }
+            segment.outline = index.readOutline();
             segment.firstAddress = index.firstAddress();
             segment.lastAddress = index.lastAddress();
             segment.indexBytes = index.bytes();

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import lombok.RequiredArgsConstructor;
 import lombok.extern.slf4j.Slf4j;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +40,7 @@ final class Recycler {
     private final StreamTable streams;
     private final Chores chores;
     private final Executor reader;
-    private final SegmentFiles readerFiles;
+    private final Consumer<IndexedSegment> closeFiles;
     private final SegmentFiles.Listener onBadIndex;
     private final Runnable onIdle;
 
@@ -189,7 +190,7 @@ final class Recycler {
                 segment.segment,
                 // Reads that were queued while the segment was in the catalog finish first.
                 () -> reader.execute(() -> {
-                    readerFiles.forget(segment);
+                    closeFiles.accept(segment);
                     chores.post(() -> chores.delete(disk, segment.indexName(), () -> {
                         journal.recycle(segment.segment);
                         next();

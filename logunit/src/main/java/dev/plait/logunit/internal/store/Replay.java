@@ -29,8 +29,7 @@ final class Replay implements SegmentScanner.Visitor {
         mark = Math.max(mark, newMark);
         while (!held.isEmpty() && held.element().entry().address() <= mark) {
             Held next = held.remove();
-            index.addEntry(next.entry().address(), next.offset(), next.length());
-            next.entry().parts().forEach(part -> index.addPart(part.stream(), part));
+            index.add(next.entry(), next.offset(), next.length());
         }
     }
 

@@ -21,7 +21,8 @@ class IndexFuzzTest {
             out.block.raw(input, 0, Math.min(input.length, BlockFile.PAYLOAD_BYTES));
             out.endBlock();
         }
-        out.finish(1, 2);
+        out.finish(header ->
+                header.varLong(1).varLong(2).varLong(2).varLong(1).raw(input, 0, Math.min(input.length, 4000)));
         return file;
     }
 
@@ -37,6 +38,8 @@ class IndexFuzzTest {
                 }
             }
             index.summaries("", summary -> true);
+            index.extentOf("a", 2);
+            index.readOutline().mayHold(3);
         } catch (MalformedException e) {
             assertThat(e.getMessage()).isNotBlank();
         }
