@@ -15,13 +15,16 @@ import dev.plait.protocol.internal.message.Message.ReadStream;
 import dev.plait.protocol.internal.message.NodeMessage.AskMark;
 import dev.plait.protocol.internal.message.NodeMessage.Fetch;
 import dev.plait.protocol.internal.message.NodeMessage.Fetched;
+import dev.plait.protocol.internal.message.NodeMessage.Mark;
 import dev.plait.protocol.internal.message.NodeMessage.PeerRead;
 import dev.plait.protocol.internal.message.NodeStatus.State;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -299,6 +302,44 @@ class CopyingTest {
         for (long address = 1; address <= Shards.STRIPES; address++) {
             assertThat(stage.world.await(stage.client.entry(address)).address()).isEqualTo(address);
         }
+        stage.audit();
+    }
+
+    /** All replicas of a stripe, and of a partition, miss a mark and their next entry. Nobody then vouches for it at the marked address, which is not its own. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2, 3, 4, 5})
+    void gapIsFilledWhereItsStripeHasNoAddress(int placement) {
+        Stage stage = new Stage(6, placement, world -> world.copies = 2);
+        Layout layout = stage.layout();
+        while (layout.replicasOf(Shards.ofAddress(stage.client.seen + 2)).contains(layout.sequencer())) {
+            stage.write(stage.client, "s");
+        }
+        stage.pass(SECOND);
+        long partition = IntStream.range(Shards.STRIPES, Shards.COUNT)
+                .mapToLong(shard -> 1L << shard)
+                .filter(shard -> !layout.replicasOf(shard).contains(layout.sequencer()))
+                .filter(shard -> Collections.disjoint(
+                        layout.replicasOf(shard), layout.replicasOf(Shards.ofAddress(stage.client.seen + 1))))
+                .findFirst()
+                .orElseThrow();
+        List<Machine> behind = layout.replicasOf(partition | Shards.ofAddress(stage.client.seen + 2)).stream()
+                .map(stage.world::machineOf)
+                .toList();
+        String elsewhere = IntStream.range(0, 100)
+                .mapToObj(i -> "s" + i)
+                .filter(name -> layout.replicasOf(Shards.ofStream(name)).stream()
+                        .map(stage.world::machineOf)
+                        .noneMatch(behind::contains))
+                .findFirst()
+                .orElseThrow();
+        behind.forEach(machine -> stage.hold(Mark.class, machine));
+        stage.write(stage.client, elsewhere);
+        CompletableFuture<Operation> unfinished = stage.client.append(elsewhere);
+        stage.pass(20 * MILLISECOND);
+        behind.forEach(
+                machine -> stage.world.wires.reset((near, far) -> near == machine.place || far == machine.place));
+        stage.world.wires.hold = flight -> false;
+        assertThat(stage.world.await(unfinished).fate).isEqualTo(Operation.Fate.DONE);
         stage.audit();
     }
 

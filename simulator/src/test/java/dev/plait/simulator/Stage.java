@@ -22,7 +22,11 @@ final class Stage {
     }
 
     Stage(int size, Consumer<World> configure) {
-        world = new World(size + 100 * Long.getLong("plait.variation", 0));
+        this(size, Long.getLong("plait.variation", 0), configure);
+    }
+
+    Stage(int size, long variation, Consumer<World> configure) {
+        world = new World(size + 100 * variation);
         world.found(size);
         configure.accept(world);
         world.machines.forEach(Machine::start);

@@ -178,6 +178,8 @@ public final class CatchUp {
         void askNext() {
             if (sources.hasNext()) {
                 ask(sources.next());
+            } else if (narrowToCoveredStripes()) {
+                store(wanted);
             } else if (resumeAfter < wantedThrough) {
                 // What nobody has must not keep it from what comes after.
                 begin(new Round(wanted, resumeAfter, wantedThrough));
@@ -186,6 +188,18 @@ public final class CatchUp {
                 ceiling = gap ? gapAfter : ceiling;
                 rest(gap ? 0 : RETRY_NANOS);
             }
+        }
+
+        /** A stripe that nobody vouches for has no share in the few addresses before its next one. */
+        private boolean narrowToCoveredStripes() {
+            long end = after;
+            while (end < Math.min(through, after + Shards.STRIPES)
+                    && (Shards.ofAddress(end + 1) & (covered | (store.holdings().completeAt(end + 1) & ~wanted)))
+                            != 0) {
+                end++;
+            }
+            through = end;
+            return end > after;
         }
 
         private void ask(NodeId node) {
@@ -231,8 +245,12 @@ public final class CatchUp {
             if (filled == 0) {
                 askNext();
             } else {
-                store.scan(filled, after, through, new ScanReader(own -> write(filled, own), () -> rest(RETRY_NANOS)));
+                store(filled);
             }
+        }
+
+        private void store(long filled) {
+            store.scan(filled, after, through, new ScanReader(own -> write(filled, own), () -> rest(RETRY_NANOS)));
         }
 
         private void write(long filled, Scan own) {
