@@ -31,7 +31,7 @@ public interface Log {
     CompletableFuture<Long> appendAsync(Append entry);
 
     /**
-     * Reads the entry at an address.
+     * Reads the entry at an address, without the parts whose streams have been trimmed past it.
      *
      * @throws TrimmedException if every one of its streams has been trimmed past it
      */

@@ -10,6 +10,7 @@ import dev.plait.logunit.internal.store.StoreThreads;
 import dev.plait.protocol.internal.bytes.ByteWriter;
 import dev.plait.protocol.internal.entry.Entry;
 import dev.plait.protocol.internal.entry.EntryCodec;
+import dev.plait.protocol.internal.entry.Part;
 import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
@@ -32,6 +33,7 @@ import java.util.concurrent.CompletableFuture;
 final class Audit {
     private final World world;
     private final Map<String, NavigableMap<Long, Long>> lists = new TreeMap<>();
+    private final Map<String, Long> trims = new TreeMap<>();
 
     private Audit(World world) {
         this.world = world;
@@ -109,21 +111,43 @@ final class Audit {
                 throw new Violation("Lost write: " + stream + " ends at " + bounds.tail() + ", before " + acknowledged);
             }
             lists.put(stream, list);
+            trims.put(stream, bounds.trimmedThrough());
         }
     }
 
     private void checkByAddress(Client auditor) {
         lists.forEach((stream, list) -> {
             Map.Entry<Long, Long> some = list.ceilingEntry(world.random.nextLong(auditor.seen + 1));
-            if (some != null
-                    && Client.valueOf(world.await(auditor.entry(some.getKey()))
-                                    .parts()
-                                    .get(0)
-                                    .payload())
-                            != some.getValue()) {
+            if (some == null) {
+                return;
+            }
+            Entry entry = world.await(auditor.entry(some.getKey()));
+            if (!holds(entry, stream, some.getValue())) {
                 throw new Violation("The entry at " + some.getKey() + " is not the one in " + stream);
             }
+            if (entry.parts().stream().anyMatch(part -> isTrimmed(entry, part))) {
+                throw new Violation("The entry at " + some.getKey() + " shows a trimmed part");
+            }
         });
+    }
+
+    private static boolean holds(Entry entry, String stream, long value) {
+        return entry.parts().stream()
+                .anyMatch(part -> part.stream().equals(stream)
+                        && part.payload().length > 0
+                        && Client.valueOf(part.payload()) == value);
+    }
+
+    private boolean isTrimmed(Entry entry, Part part) {
+        return part.kind() == Part.Kind.DATA && entry.address() <= trims.getOrDefault(part.stream(), 0L);
+    }
+
+    /** The entry as compaction may leave it, on each replica in its own time. */
+    private Entry compacted(Entry entry) {
+        List<Part> parts = entry.parts().stream()
+                .map(part -> isTrimmed(entry, part) ? Part.data(part.stream(), new byte[0]) : part)
+                .toList();
+        return new Entry(entry.address(), entry.origin(), entry.commitMillis(), parts);
     }
 
     private void checkListing(Client auditor) {
@@ -177,7 +201,7 @@ final class Audit {
         Map<Long, Entry> entries = new HashMap<>();
         for (Entry entry : held.entries()) {
             ByteWriter out = new ByteWriter();
-            EntryCodec.write(out, entry);
+            EntryCodec.write(out, compacted(entry));
             ByteBuffer bytes = ByteBuffer.wrap(out.toArray());
             if (!copies.computeIfAbsent(entry.address(), address -> bytes).equals(bytes)) {
                 throw new Violation("Unequal replicas: " + machine + " has another entry at " + entry.address());
@@ -188,9 +212,7 @@ final class Audit {
             boolean due = ((Shards.ofStream(stream) | Shards.ofAddress(address)) & shards) != 0;
             Entry entry = entries.get(address);
             boolean excused = machine.rotted && held.damaged().contains(address);
-            if (entry == null
-                    ? due && !excused
-                    : Client.valueOf(entry.parts().get(0).payload()) != value) {
+            if (entry == null ? due && !excused : !holds(entry, stream, value)) {
                 throw new Violation("Unequal replicas: " + machine + " lacks entry " + address + " of " + stream);
             }
         }));

@@ -84,6 +84,24 @@ class CopyingTest {
     }
 
     @Test
+    void wipedNodeIsRebuiltFromCompactedReplicas() {
+        Stage stage = new Stage(3);
+        stage.client.paddingBytes = 1000;
+        IntStream.range(0, 200).forEach(i -> stage.world.await(stage.client.append("kept", "a", "b", "c")));
+        long before = stage.nodes.get(0).disk.usedBytes();
+        List.of("a", "b", "c").forEach(stream -> stage.world.await(stage.client.trim(stream, stage.client.seen)));
+        stage.pass(2 * SECOND);
+        assertThat(stage.nodes).allMatch(node -> node.disk.usedBytes() < before / 2);
+
+        Machine wiped = stage.nodes.get(1);
+        wiped.wipe();
+        wiped.start();
+        stage.awaitHealth();
+        assertThat(wiped.disk.usedBytes()).isLessThan(before / 2);
+        stage.audit();
+    }
+
+    @Test
     void slowRebuildShowsProgressResumesAndDoesNotFlap() {
         Stage stage =
                 new Stage(3, world -> world.options = StoreOptions.builder().build());

@@ -89,7 +89,12 @@ final class Workload {
     private CompletableFuture<?> append(Client client) {
         boolean bulk = random.nextInt(10) < (mostlyBulk ? 9 : 2);
         client.paddingBytes = bulk ? bulkBytes : 0;
-        return client.append(bulk ? new String[] {BULK} : someLists().toArray(String[]::new));
+        // Compaction has to keep the list's part of an entry that has both, and to drop the other.
+        List<String> streams = new ArrayList<>(!bulk || random.nextInt(8) == 0 ? someLists() : List.of());
+        if (bulk) {
+            streams.add(BULK);
+        }
+        return client.append(streams.toArray(String[]::new));
     }
 
     private CompletableFuture<?> read(Client client) {

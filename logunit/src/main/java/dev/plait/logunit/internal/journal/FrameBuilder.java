@@ -15,6 +15,12 @@ public final class FrameBuilder {
 
     public FrameBuilder(long expectedRecordBytes) {
         out = new ByteWriter(Math.toIntExact(Frames.HEADER_BYTES + expectedRecordBytes));
+        clear();
+    }
+
+    /** Leaves only the space for the header. */
+    void clear() {
+        out.clear();
         out.i64(0).i64(0).i64(0).i64(0);
     }
 

@@ -76,6 +76,7 @@ public final class Journal {
     @Setter
     private Holdings holdings;
 
+    private long lastGeneration;
     private long frames;
     private boolean awaitingIdle;
 
@@ -86,6 +87,7 @@ public final class Journal {
         segments = new ArrayList<>(recovered.segments());
         active = recovered.active();
         mark = recovered.mark();
+        lastGeneration = recovered.lastGeneration();
 
         holdings = recovered.holdings();
         lastCommitMillis = recovered.lastCommitMillis();
@@ -152,11 +154,12 @@ public final class Journal {
     /** Finishes the active segment and moves on to the largest spare, which must exist. */
     public void roll() {
         SpareSegments.Spare spare = spares.takeLargest();
-        active = new Segment(setup.salt, active.generation() + 1, spare.file());
+        active = new Segment(setup.salt, ++lastGeneration, spare.file());
         active.capacity = spare.capacity();
         segments.add(active);
         writer.manifest(manifest(), active, () -> {});
         owner.onSegment(active);
+        spares.provideWorkspace(room.journalBytes());
     }
 
     public void afterEarlier(Runnable onSynced) {
@@ -169,7 +172,8 @@ public final class Journal {
     }
 
     private byte[] manifest() {
-        return new Manifest(mark, lastCommitMillis, holdings, segments).encode();
+        return new Manifest(mark, lastCommitMillis, holdings, lastGeneration, spares.workspaceFile(), segments)
+                .encode();
     }
 
     /** Voids what these segments now hold beyond the end of an epoch. No later mark is durable before this is. */
@@ -180,20 +184,48 @@ public final class Journal {
         checkpoint(() -> {});
     }
 
-    /** Takes a finished segment out of the journal. Once that is durable, its file may be recycled. */
-    public void retire(Segment segment, Runnable onSynced) {
-        segments.remove(segment);
+    /** The sizes of the spare files that a copy may use without taking room that has been promised, smallest first. */
+    public List<Integer> lendableBytes() {
+        return spares.lendable(active.capacity - active.end).stream()
+                .map(SpareSegments.Spare::capacity)
+                .sorted()
+                .toList();
+    }
+
+    /**
+     * Begins a segment for copies. It must not be written before a checkpoint has made its generation durable, or frames
+     * that a crash leaves in its file could pass for those of a later segment.
+     *
+     * @param borrowedBytes one of {@link #lendableBytes}, or 0 for a new file
+     */
+    public Segment beginCopy(int borrowedBytes) {
+        long file = borrowedBytes == 0 ? spares.newFile() : spares.lend(borrowedBytes, active.capacity - active.end);
+        Segment copy = new Segment(setup.salt, ++lastGeneration, file);
+        copy.capacity = borrowedBytes;
+        return copy;
+    }
+
+    /** Adds a copy that is written and synced. It is durable with the retirement of what it replaces, which comes next. */
+    public void addCopy(Segment copy) {
+        segments.add(segments.size() - 1, copy);
+    }
+
+    /** Takes finished segments out of the journal. Once that is durable, their files may be recycled. */
+    public void retire(Collection<Segment> finished, Runnable onSynced) {
+        segments.removeAll(finished);
         checkpoint(onSynced);
     }
 
-    /** Turns the file of a retired segment, which nobody reads any more, into room. */
-    public void recycle(Segment segment) {
-        spares.add(new SpareSegments.Spare(segment.file, segment.capacity));
+    /** Turns the files of segments that are not in the journal, and that nobody reads any more, into room. */
+    public void recycle(Collection<Segment> unused) {
+        for (Segment segment : unused) {
+            spares.recycle(new SpareSegments.Spare(segment.file, segment.capacity), room.journalBytes());
+        }
         room.onRecycled();
     }
 
     public long diskBytes() {
-        return room.journalBytes() + spares.diskBytes();
+        return room.journalBytes() + spares.diskBytes() + spares.workspaceBytes();
     }
 
     /** Records that everything is synced, unless the store has failed, and calls back on the writer's executor. */

@@ -67,7 +67,7 @@ public final class JournalRecovery {
         if (stored == null) {
             Segment first = new Segment(salt, 1, 1);
             SpareSegments.createFile(disk, first.file, sizes.first(), 2 * sizes.leastReserve(), () -> false);
-            stored = new Manifest(0, 0, Holdings.INITIAL, List.of(first)).encode();
+            stored = new Manifest(0, 0, Holdings.INITIAL, first.generation(), 0, List.of(first)).encode();
             cell.write(stored);
         }
         try {

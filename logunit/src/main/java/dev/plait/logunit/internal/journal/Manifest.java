@@ -12,22 +12,33 @@ import java.util.List;
  * lives in a {@link dev.plait.logunit.internal.store.DurableCell}, so what it records needs no space in a segment.
  *
  * <pre>
- * manifest = version mark lastCommitMillis holdings count segment*      numbers are varints
+ * manifest = version mark lastCommitMillis holdings lastGeneration workspace count segment*      numbers are varints
  * holdings = epoch trust (count (after length)*)*32
  * segment  = generation file end count (epoch end offset)*
  * </pre>
  *
- * @param segments by generation, and never empty; the last is the one being written
+ * @param lastGeneration the highest that has been given out, though perhaps to a copy that was never finished
+ * @param workspace the number of the spare file that is kept for compaction, or 0
+ * @param segments in the order in which they joined, but for the one being written, which is the last
  */
-public record Manifest(long mark, long lastCommitMillis, Holdings holdings, List<Segment> segments) {
+public record Manifest(
+        long mark,
+        long lastCommitMillis,
+        Holdings holdings,
+        long lastGeneration,
+        long workspace,
+        List<Segment> segments) {
     public Manifest trusted(Trust atMost) {
-        return new Manifest(mark, lastCommitMillis, holdings.trusted(atMost), segments);
+        return new Manifest(mark, lastCommitMillis, holdings.trusted(atMost), lastGeneration, workspace, segments);
     }
 
     byte[] encode() {
         ByteWriter out = new ByteWriter().u8(Frames.VERSION);
         holdings.write(out.varLong(mark).varLong(lastCommitMillis));
-        return out.list(segments, Manifest::writeSegment).toArray();
+        return out.varLong(lastGeneration)
+                .varLong(workspace)
+                .list(segments, Manifest::writeSegment)
+                .toArray();
     }
 
     private static void writeSegment(ByteWriter out, Segment segment) {
@@ -44,8 +55,13 @@ public record Manifest(long mark, long lastCommitMillis, Holdings holdings, List
         if (version != Frames.VERSION) {
             throw new MalformedException("journal format " + version);
         }
-        Manifest manifest =
-                new Manifest(in.varLong(), in.varLong(), Holdings.read(in), in.list(from -> readSegment(from, salt)));
+        Manifest manifest = new Manifest(
+                in.varLong(),
+                in.varLong(),
+                Holdings.read(in),
+                in.varLong(),
+                in.varLong(),
+                in.list(from -> readSegment(from, salt)));
         in.expectEnd();
         if (manifest.segments.isEmpty()) {
             throw new MalformedException("no segment");

@@ -25,6 +25,12 @@ public record SegmentSizes(long fullBytes) {
         return first() / 4;
     }
 
+    /** The size of the file that is kept so that a journal of this size can be compacted on a full disk, or 0. */
+    int workspace(long journalBytes) {
+        long bytes = Math.min(fullBytes, Long.highestOneBit(journalBytes / 8));
+        return bytes > leastReserve() ? (int) bytes : 0;
+    }
+
     /** The space that ordinary entries leave for trims. More streams take more trims to free a segment. */
     int reserve(long streamBytes) {
         return (int) Math.min(fullBytes / 4, leastReserve() + streamBytes);

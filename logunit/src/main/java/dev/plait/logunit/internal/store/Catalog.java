@@ -2,12 +2,16 @@ package dev.plait.logunit.internal.store;
 
 import dev.plait.logunit.internal.index.MemoryIndex;
 import dev.plait.logunit.internal.journal.Segment;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The segments of the journal, oldest first. It belongs to the loop, but any thread may call {@link #all}. */
+/** The segments of the journal, in the manifest's order. It belongs to the loop, but any thread may call {@link #all}. */
 final class Catalog {
     private volatile List<IndexedSegment> segments;
+
+    /** The generation of the copy that is being written, if any. The streams do not know of it yet. */
+    long awaitedGeneration = Long.MAX_VALUE;
 
     Catalog(List<IndexedSegment> segments) {
         this.segments = List.copyOf(segments);
@@ -33,8 +37,14 @@ final class Catalog {
         segments = Stream.concat(segments.stream(), Stream.of(added)).toList();
     }
 
-    void remove(IndexedSegment segment) {
-        segment.retired = true;
-        segments = segments.stream().filter(other -> other != segment).toList();
+    void addCopy(IndexedSegment copy) {
+        List<IndexedSegment> more = new ArrayList<>(segments);
+        more.add(more.size() - 1, copy);
+        segments = List.copyOf(more);
+    }
+
+    void remove(List<IndexedSegment> unneeded) {
+        unneeded.forEach(segment -> segment.retired = true);
+        segments = segments.stream().filter(segment -> !segment.retired).toList();
     }
 }

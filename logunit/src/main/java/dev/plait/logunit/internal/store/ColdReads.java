@@ -28,8 +28,8 @@ import lombok.RequiredArgsConstructor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads entries from the journal. It belongs to the reader's executor. Each read brings the list of segments as it was
- * when the read began; a retired segment is recycled only after this executor has caught up with its retirement.
+ * Reads entries from the journal. It belongs to one executor. Each read brings the list of segments as it was
+ * when the read began; a retired segment is recycled only after the reader's executor has caught up with its retirement.
  */
 @RequiredArgsConstructor
 final class ColdReads {
@@ -42,7 +42,13 @@ final class ColdReads {
     /** A scan ends once it has found this much, or has read eight times as much. */
     private static final int SCAN_BYTES = 512 << 10;
 
-    private record Place(IndexedSegment home, Posting posting) {
+    /** Takes entries, and may block. */
+    interface Sink {
+        void accept(Entry entry) throws IOException;
+    }
+
+    /** An entry's record. Of two with one address, the higher rank lies later in the catalog. */
+    record Place(IndexedSegment home, int rank, Posting posting) {
         long address() {
             return posting.address();
         }
@@ -123,6 +129,40 @@ final class ColdReads {
         return new Scan(entries, whole ? through : places.get(done - 1).address(), damaged);
     }
 
+    /** Gives each entry at these places, which are in order, once. Damage is passed over only if it has been repaired. */
+    void readEach(List<IndexedSegment> segments, List<Place> places, Sink sink) throws IOException {
+        Span span = null;
+        long previous = 0;
+        for (int i = 0; i < places.size(); i++) {
+            Place place = places.get(i);
+            Entry entry;
+            try {
+                if (span == null || !span.covers(place)) {
+                    span = fetch(places, i);
+                }
+                entry = decode(span, place);
+            } catch (StoreException | IOException e) {
+                if (isReplaced(segments, place)) {
+                    continue;
+                }
+                throw new CompactionWork.UnreadableSource(place.home, e);
+            }
+            if (entry.address() != previous) {
+                previous = entry.address();
+                sink.accept(entry);
+            }
+        }
+    }
+
+    private boolean isReplaced(List<IndexedSegment> segments, Place place) {
+        try {
+            return locate(segments, null, place.address() - 1, place.address(), false, 1).stream()
+                    .anyMatch(newest -> newest.home != place.home);
+        } catch (StoreException | IOException e) {
+            return false;
+        }
+    }
+
     /** Whether a stream has an untrimmed entry here, going by the index alone. */
     private boolean isNeeded(Place place) throws IOException {
         long address = place.address();
@@ -153,7 +193,7 @@ final class ColdReads {
             boolean backward,
             int limit)
             throws IOException {
-        record Candidate(IndexedSegment segment, long nearest) {}
+        record Candidate(IndexedSegment segment, int rank, long nearest) {}
         int sign = backward ? -1 : 1;
         List<Candidate> candidates = new ArrayList<>();
         long hash = stream == null ? 0 : KeyHash.hashStream(stream.name());
@@ -161,7 +201,7 @@ final class ColdReads {
             if (stream == null || (stream.mayBeIn(segment.segment.generation()) && segment.mayHold(hash))) {
                 long nearest = segment.nearest(after, through, backward);
                 if (nearest != 0) {
-                    candidates.add(new Candidate(segment, sign * nearest));
+                    candidates.add(new Candidate(segment, candidates.size(), sign * nearest));
                 }
             }
         }
@@ -175,10 +215,10 @@ final class ColdReads {
             }
             for (Posting posting :
                     files.query(candidate.segment, index -> index.find(name, after, through, backward, limit))) {
-                places.add(new Place(candidate.segment, posting));
+                places.add(new Place(candidate.segment, candidate.rank, posting));
             }
             places.sort(Comparator.<Place>comparingLong(place -> sign * place.address())
-                    .thenComparingLong(place -> -place.home.segment.generation()));
+                    .thenComparingLong(place -> -place.rank));
             int kept = 0;
             for (int i = 0; i < places.size() && kept < limit; i++) {
                 if (kept == 0 || places.get(kept - 1).address() != places.get(i).address()) {

@@ -57,7 +57,7 @@ public interface EntryStore {
      */
     void backfill(List<Entry> entries, List<Trim> trims, Runnable onSynced);
 
-    /** Reads the first of the committed entries in a range that belong to any of the shards, trimmed or not. */
+    /** Reads the first of the committed entries in a range that belong to any of the shards, trimmed or not. A trimmed part may have lost its payload. */
     void scan(long shards, long after, long through, Reader<Scan> reader);
 
     TrimFeed.Page trimsAfter(long cursor);
@@ -106,7 +106,7 @@ public interface EntryStore {
      */
     void read(StreamRange range, Reader<StreamPage> reader);
 
-    /** Reads the whole entry at an address from 1 to the mark. It is trimmed once none of its streams needs it. */
+    /** Reads the entry at an address from 1 to the mark, less its trimmed parts. It is trimmed once all of them are. */
     void read(long address, Reader<Entry> reader);
 
     /** Finds the stream's bounds as of the mark at the time of the call, or a later one. */

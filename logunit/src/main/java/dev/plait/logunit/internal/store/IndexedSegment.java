@@ -47,6 +47,13 @@ final class IndexedSegment {
     /** Whether recycling found that it must wait, although no entry keeps the segment. */
     boolean postponed;
 
+    /** Whether compaction has lately failed to read it. */
+    boolean unreadable;
+
+    /** Null before its first census. It belongs to the background executor. */
+    @Nullable
+    Usage usage;
+
     String indexName() {
         return INDEX_FILES.of(segment.generation());
     }

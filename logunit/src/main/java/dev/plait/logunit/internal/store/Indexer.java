@@ -68,16 +68,19 @@ final class Indexer {
                 return;
             }
         }
+        // A copy has a later generation than the segment being written, so the order of the catalog does not tell.
+        long firstOpen = catalog.all().stream()
+                .filter(segment -> !catalog.isSettled(segment))
+                .mapToLong(segment -> segment.segment.generation())
+                .reduce(catalog.awaitedGeneration, Math::min);
         long uncoveredBytes = 0;
         for (IndexedSegment segment : catalog.all()) {
-            if (!catalog.isSettled(segment)) {
-                // So a start reads at most three snapshots' worth, and snapshots add at most half to index writes.
-                if (uncoveredBytes > 2 * snapshotBytes) {
-                    snapshot(segment.segment.generation());
-                }
-                return;
-            }
-            uncoveredBytes += segment.segment.generation() >= snapshotGeneration ? segment.indexBytes : 0;
+            long generation = segment.segment.generation();
+            uncoveredBytes += generation >= snapshotGeneration && generation < firstOpen ? segment.indexBytes : 0;
+        }
+        // So a start reads about three snapshots' worth, and snapshots add at most half to index writes.
+        if (uncoveredBytes > 2 * snapshotBytes) {
+            snapshot(firstOpen);
         }
     }
 

@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * An {@link EntryStore} that writes each entry once, to the journal, and reads it from there.
  *
  * <p>Each segment has its own index: on the heap while the segment may change, then in a file that goes when the
- * segment does. Nothing is ever merged, so upkeep needs next to no free space. The price, against one merged index, is
+ * segment does. Indexes are never merged, so they need next to no free space. The price, against one merged index, is
  * that a cold read of a stream that is spread thinly over many segments asks each of them.
  *
  * <p>The heap holds a small record for each stream, the held entries, a cache of recent ones and the indexes of the
@@ -59,6 +59,7 @@ public final class JournalStore implements EntryStore {
     private final Reads reads;
     private final JournalSlices slices;
     private final Indexer indexer;
+    private final Compactor compactor;
     private final Recycler recycler;
     private final String location;
 
@@ -118,6 +119,11 @@ public final class JournalStore implements EntryStore {
                 recent,
                 new ColdReads(location, readerFiles, streams));
         slices = new JournalSlices(disk, catalog);
+        compactor = new Compactor(
+                disk, journal, catalog, streams, chores, onBadIndex, new CompactionPolicy(options.segmentBytes()));
+        if (streams.all().stream().anyMatch(stream -> stream.trimmedThrough() > 0)) {
+            compactor.onTrim();
+        }
         recycler = new Recycler(
                 disk,
                 journal,
@@ -127,7 +133,8 @@ public final class JournalStore implements EntryStore {
                 threads.reader(),
                 this::forget,
                 onBadIndex,
-                this::onRecyclerIdle);
+                compactor,
+                this::onRecyclerStep);
     }
 
     @Override
@@ -460,6 +467,7 @@ public final class JournalStore implements EntryStore {
     }
 
     private void pokeUpkeep() {
+        compactor.onSettled();
         indexer.poke();
         recycler.poke();
     }
@@ -471,8 +479,9 @@ public final class JournalStore implements EntryStore {
         }
     }
 
-    private void onRecyclerIdle() {
-        if (journal.room().fullReason() != null) {
+    private void onRecyclerStep() {
+        indexer.poke();
+        if (!recycler.isBusy() && journal.room().fullReason() != null) {
             announceRoom();
         }
     }

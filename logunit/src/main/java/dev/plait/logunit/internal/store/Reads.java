@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import lombok.RequiredArgsConstructor;
+import org.jspecify.annotations.Nullable;
 
 /** Applies trims to reads, answers from the heap where it can, and sends the rest to the reader's executor. */
 @RequiredArgsConstructor
@@ -69,8 +70,8 @@ final class Reads {
         List<IndexedSegment> segments = catalog.all();
         offLoop(
                 () -> cold.entry(segments, address),
-                found ->
-                        found.filter(this::isNeeded).ifPresentOrElse(reader::onResult, () -> reader.onTrimmed(address)),
+                found -> found.map(this::withoutTrimmedParts)
+                        .ifPresentOrElse(reader::onResult, () -> reader.onTrimmed(address)),
                 reader);
     }
 
@@ -79,18 +80,21 @@ final class Reads {
         offLoop(() -> cold.scan(segments, shards, after, through), reader::onResult, reader);
     }
 
-    /** An entry of trims alone is shown while its segment lasts, so that a writer who lost the reply can find it. */
-    private boolean isNeeded(Entry entry) {
-        boolean hasData = false;
-        for (Part part : entry.parts()) {
-            if (part.kind() == Part.Kind.DATA) {
-                hasData = true;
-                if (bounds(part.stream()).trimmedThrough() < entry.address()) {
-                    return true;
-                }
-            }
+    /**
+     * Hides trimmed parts, whether or not compaction has emptied them here, and gives null if no data is left. An entry of
+     * trims alone is shown while its segment lasts, so that a writer who lost the reply can find it.
+     */
+    private @Nullable Entry withoutTrimmedParts(Entry entry) {
+        List<Part> parts = entry.parts().stream()
+                .filter(part ->
+                        part.kind() == Part.Kind.TRIM || bounds(part.stream()).trimmedThrough() < entry.address())
+                .toList();
+        if (parts.size() == entry.parts().size()) {
+            return entry;
         }
-        return !hasData;
+        return parts.stream().anyMatch(part -> part.kind() == Part.Kind.DATA)
+                ? new Entry(entry.address(), entry.origin(), entry.commitMillis(), parts)
+                : null;
     }
 
     StreamBounds bounds(String name) {

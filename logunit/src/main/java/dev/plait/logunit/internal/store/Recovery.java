@@ -87,6 +87,8 @@ final class Recovery {
                 tail.mark,
                 Math.max(manifest.lastCommitMillis(), tail.lastCommitMillis),
                 journal.manifest().holdings(),
+                manifest.lastGeneration(),
+                manifest.workspace(),
                 manifest.segments());
     }
 

@@ -8,10 +8,12 @@ import dev.plait.logunit.internal.index.StreamState;
 import dev.plait.logunit.internal.index.StreamTable;
 import dev.plait.logunit.internal.journal.FrameBuilder;
 import dev.plait.logunit.internal.journal.Journal;
+import dev.plait.logunit.internal.journal.Segment;
 import dev.plait.logunit.internal.store.IndexedSegment.Keeper;
 import dev.plait.protocol.internal.entry.StreamBounds;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -20,7 +22,8 @@ import lombok.extern.slf4j.Slf4j;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Recycles segments whose entries are all trimmed. It belongs to the loop and handles one segment at a time.
+ * Recycles segments whose entries are all trimmed, and gives the {@link Compactor} its turns. It belongs to the loop and
+ * does one thing at a time.
  *
  * <p>Each segment remembers one entry that keeps it alive, and its index is searched again only when that entry is
  * trimmed. A dead segment may hold the only record of a stream's trim or tail; those are written to the journal again
@@ -28,7 +31,10 @@ import org.jspecify.annotations.Nullable;
  */
 @Slf4j
 @RequiredArgsConstructor
-final class Recycler {
+final class Recycler implements Compactor.Turns {
+    /** Recycling copies nothing, so it goes first, but not for ever. */
+    private static final int EXAMINATIONS_PER_COMPACTION = 32;
+
     private static final long POSTPONE_NANOS = 5_000_000_000L;
 
     /** Either an entry keeps the segment, or these streams' bounds must be carried forward. */
@@ -42,7 +48,9 @@ final class Recycler {
     private final Executor reader;
     private final Consumer<IndexedSegment> closeFiles;
     private final SegmentFiles.Listener onBadIndex;
-    private final Runnable onIdle;
+    private final Compactor compactor;
+    private final Runnable onStep;
+    private int examinations;
 
     private boolean busy;
     private boolean trimmedSincePostponing;
@@ -54,13 +62,15 @@ final class Recycler {
     }
 
     void onTrim() {
+        compactor.onTrim();
         trimmedSincePostponing = true;
         poke();
     }
 
     /** Looks at the next segment that may have died. */
-    void poke() {
-        if (busy || chores.stopped()) {
+    @Override
+    public void poke() {
+        if (busy || chores.stopped() || (examinations >= EXAMINATIONS_PER_COMPACTION && compact())) {
             return;
         }
         for (IndexedSegment segment : catalog.all()) {
@@ -74,6 +84,17 @@ final class Recycler {
             reviewScheduled = true;
             chores.later(POSTPONE_NANOS, this::review);
         }
+        compact();
+    }
+
+    private boolean compact() {
+        examinations = 0;
+        if (!compactor.isDue()) {
+            return false;
+        }
+        busy = true;
+        compactor.run(this);
+        return true;
     }
 
     private boolean isWorthAbandoning(IndexedSegment active) {
@@ -95,6 +116,7 @@ final class Recycler {
 
     private void examine(IndexedSegment segment) {
         busy = true;
+        examinations++;
         boolean settled = catalog.isSettled(segment);
         String from = segment.keeper == null ? "" : segment.keeper.stream().name();
         chores.run(
@@ -160,7 +182,7 @@ final class Recycler {
             postpone(segment);
         } else {
             carry(verdict.carried, carriedBytes);
-            retire(segment);
+            retire(List.of(segment));
         }
     }
 
@@ -184,18 +206,29 @@ final class Recycler {
         carried.forEach(stream -> catalog.active().growingIndex().addBounds(stream.name(), stream.bounds()));
     }
 
-    private void retire(IndexedSegment segment) {
-        catalog.remove(segment);
+    @Override
+    public void retire(List<IndexedSegment> unneeded) {
+        catalog.remove(unneeded);
+        List<Segment> segments =
+                unneeded.stream().map(indexed -> indexed.segment).toList();
         journal.retire(
-                segment.segment,
-                // Reads that were queued while the segment was in the catalog finish first.
+                segments,
+                // Reads that were queued while the segments were in the catalog finish first.
                 () -> reader.execute(() -> {
-                    closeFiles.accept(segment);
-                    chores.post(() -> chores.delete(disk, segment.indexName(), () -> {
-                        journal.recycle(segment.segment);
+                    unneeded.forEach(closeFiles);
+                    chores.post(() -> deleteIndexes(unneeded.iterator(), () -> {
+                        journal.recycle(segments);
                         next();
                     }));
                 }));
+    }
+
+    private void deleteIndexes(Iterator<IndexedSegment> segments, Runnable then) {
+        if (segments.hasNext()) {
+            chores.delete(disk, segments.next().indexName(), () -> deleteIndexes(segments, then));
+        } else {
+            then.run();
+        }
     }
 
     private void postpone(IndexedSegment segment) {
@@ -203,11 +236,10 @@ final class Recycler {
         next();
     }
 
-    private void next() {
+    @Override
+    public void next() {
         busy = false;
         poke();
-        if (!busy) {
-            onIdle.run();
-        }
+        onStep.run();
     }
 }

@@ -33,6 +33,7 @@ public final class SimulatedDisk implements Disk {
     private long changesLeft = Long.MAX_VALUE;
     private long syncs;
     private long bytesRead;
+    private long bytesWritten;
 
     public SimulatedDisk(long seed) {
         random = new Random(seed);
@@ -158,6 +159,10 @@ public final class SimulatedDisk implements Disk {
 
     public long syncs() {
         return syncs;
+    }
+
+    public long bytesWritten() {
+        return bytesWritten;
     }
 
     public long bytesRead() {
@@ -378,6 +383,7 @@ public final class SimulatedDisk implements Disk {
         @Override
         public void write(long position, byte[] from, int offset, int length) throws IOException {
             extend(position + length);
+            bytesWritten += length;
             System.arraycopy(from, offset, inode.cached, (int) position, length);
             inode.dirty.set((int) position / SECTOR_BYTES, (int) (position + length + SECTOR_BYTES - 1) / SECTOR_BYTES);
         }

@@ -10,6 +10,7 @@ import dev.plait.protocol.internal.entry.Part;
 import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
+import dev.plait.protocol.internal.layout.Shards;
 import dev.plait.protocol.internal.seam.SimulatedLoop;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,7 +28,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
 
-/** Random appends, trims, commits, epoch changes, faults and restarts on tiny segments, against a model. */
+/** Random appends, trims, commits, epoch changes, faults and restarts on tiny segments, against a model. The rare streams outlive the others, so segments are compacted throughout. */
 class RandomHistoryTest {
     @Property(tries = 200, seed = "20261225", shrinking = ShrinkingMode.OFF)
     void storeAgreesWithTheModel(@ForAll long seed) {
@@ -167,7 +168,7 @@ class RandomHistoryTest {
                 random.nextBytes(payload);
                 parts.put(
                         stream,
-                        random.nextInt(4) == 0
+                        random.nextInt(STREAMS.indexOf(stream) < 3 ? 4 : 12) == 0
                                 ? Part.trim(stream, address + 2 - random.nextInt(12))
                                 : Part.data(stream, payload));
             }
@@ -334,6 +335,12 @@ class RandomHistoryTest {
                     throw rig.failure;
                 }
             }
+            Rig.Answer<Scan> scan = rig.ask(answer -> store.scan(Shards.ALL, 0, store.mark(), answer));
+            if (rig.failure != null) {
+                throw rig.failure;
+            }
+            model.check(scan.result, store.mark());
+            model.check(store.slices(), store.mark());
         }
     }
 }

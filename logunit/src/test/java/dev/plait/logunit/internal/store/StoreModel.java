@@ -10,12 +10,14 @@ import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.StreamEntry;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
+import dev.plait.protocol.internal.local.Slices;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.stream.LongStream;
 
 /** What a store must hold, kept in the plainest way. */
 final class StoreModel {
@@ -71,13 +73,48 @@ final class StoreModel {
         assertThat(answer.failure).isNull();
         Entry entry = entries.get(address);
         if (answer.result != null) {
-            assertThat(show(answer.result)).isEqualTo(show(entry));
+            assertThat(LongStream.rangeClosed(markBefore, markAfter).mapToObj(mark -> show(visible(entry, mark))))
+                    .contains(show(answer.result));
             assertThat(isNeeded(entry, markBefore) || entry.parts().stream().allMatch(StoreModel::isTrim))
                     .isTrue();
         } else if (entry != null) {
             assertThat(isNeeded(entry, markAfter))
                     .as("entry %d is needed", address)
                     .isFalse();
+        }
+    }
+
+    private Entry visible(Entry entry, long mark) {
+        List<Part> parts = entry.parts().stream()
+                .filter(part -> isTrim(part) || bounds(part.stream(), mark).trimmedThrough() < entry.address())
+                .toList();
+        return new Entry(entry.address(), entry.origin(), entry.commitMillis(), parts);
+    }
+
+    /** Every untrimmed entry is there once, with all its names and its untrimmed payloads. */
+    void check(Scan scan, long mark) {
+        assertThat(scan.damaged()).isEmpty();
+        assertThat(scan.entries().stream()
+                        .filter(entry -> isNeeded(entry, mark))
+                        .map(entry -> namesOf(entry) + show(visible(entry, mark))))
+                .containsExactlyElementsOf(entries.headMap(scan.through(), true).values().stream()
+                        .filter(entry -> isNeeded(entry, mark))
+                        .map(entry -> namesOf(entry) + show(visible(entry, mark)))
+                        .toList());
+    }
+
+    private static List<String> namesOf(Entry entry) {
+        return entry.parts().stream().map(Part::stream).toList();
+    }
+
+    void check(Slices slices, long mark) {
+        for (Entry entry : entries.headMap(mark, true).values()) {
+            for (Part part : visible(entry, mark).parts()) {
+                byte[] slice = slices.read(part.stream(), entry.address(), 0, part.payload().length);
+                assertThat(isTrim(part) || slice == null || Arrays.equals(slice, part.payload()))
+                        .as("slice of %d", entry.address())
+                        .isTrue();
+            }
         }
     }
 
