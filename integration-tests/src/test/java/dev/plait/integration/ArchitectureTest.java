@@ -42,7 +42,7 @@ class ArchitectureTest {
     /** Production's side of the seams, and the blocking wrapper around the log client. */
     private static final String EDGE =
             ".*\\.(netty\\.\\w+|thread\\.\\w+|FileDisk|CommitHints|ThreadedLogClient|LogClients"
-                    + "|PublicLog|Call|StoreUrl|EmbeddedStores)(\\$.*)?";
+                    + "|PublicLog|LogAccess|Call|StoreUrl|EmbeddedStores)(\\$.*)?";
 
     private static final String OUTSIDE_WORLD = "io\\.netty\\..*|java\\.net\\..*|java\\.nio\\.(file|channels)\\..*"
             + "|java\\.io\\.(File|RandomAccessFile).*|java\\.lang\\.Thread.*|java\\.time\\.Clock|java\\.util\\.Timer"

@@ -1,6 +1,9 @@
 package dev.plait.runtime;
 
+import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,4 +29,26 @@ public interface CollectionSupport {
      * already landed, this throws {@link OutcomeUnknownException}.
      */
     <T, V> @Nullable V callDecoded(T object, Function<? super T, byte @Nullable []> call, Codec<V> result);
+
+    /**
+     * Makes one {@link Accessor} call on each of the objects, all at one snapshot, and returns the results in order. The
+     * round trips to remote views overlap. The lambda gets a stand-in and an index into the list, and must return the
+     * call's result untouched. An object may be in the list many times. The first failure is thrown.
+     */
+    <T, R extends @Nullable Object> List<R> readAll(List<T> objects, BiFunction<? super T, Integer, R> call);
+
+    /**
+     * Runs the body in the thread's transaction, if it has one, without its reads counting for conflicts. It is for
+     * reads that only find the way to data, where what is then read or written there shows whether the way was right.
+     */
+    <R extends @Nullable Object> R withoutConflicts(Supplier<R> body);
+
+    /** A token for the run of a transaction or snapshot that the thread is in, to be compared by identity; else null. */
+    @Nullable
+    Object currentTransaction();
+
+    /**
+     * Whether the object's view is historical, or the thread is in a snapshot, so that writes would be refused.
+     */
+    boolean isReadOnly(Object object);
 }

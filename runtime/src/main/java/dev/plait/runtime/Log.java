@@ -8,7 +8,7 @@ import java.util.concurrent.CompletableFuture;
  * The shared log beneath the objects: one sequence of atomic entries, each of which belongs to one or more named
  * streams. Addresses start at 1. Calls are linearizable, thread-safe, and no part of any transaction.
  *
- * <p>A stream's name is any text of 1 to 1,024 bytes. Names that begin with {@code object:} belong to shared objects:
+ * <p>A stream's name is any text of 1 to 1,024 bytes. Names that begin with {@code object:} or {@code object.} belong to shared objects:
  * they can be read here, but not appended to or trimmed.
  *
  * <p>Plait implements this interface; applications should not, since it gains methods.

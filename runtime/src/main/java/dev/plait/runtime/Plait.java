@@ -2,11 +2,14 @@ package dev.plait.runtime;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plait.runtime.internal.client.HistoryWindow;
+import dev.plait.runtime.internal.engine.ClientSettings;
 import dev.plait.runtime.internal.engine.Engine;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -112,6 +115,14 @@ public interface Plait extends AutoCloseable {
         snapshot(withoutResult(body));
     }
 
+    /**
+     * Runs the body once, on the whole store as it was at an address from {@link #address}. It cannot write, and is no
+     * part of a transaction that the thread may be in.
+     *
+     * @throws TrimmedException if an object's history no longer reaches that far back
+     */
+    <R extends @Nullable Object, E extends Throwable> R snapshotAt(long address, Body<R, E> body) throws E;
+
     /** Begins a transaction of the calling thread, for try-with-resources. Retrying it is up to the caller. */
     Transaction begin();
 
@@ -139,6 +150,21 @@ public interface Plait extends AutoCloseable {
 
     /** The committed mark: an address for {@link View#at} that covers every write acknowledged before this call. */
     long address();
+
+    /**
+     * Deletes an object or collection with all its children, and returns whether it existed. Its space is freed once the
+     * history window has passed. Calls on it throw {@link NoSuchObjectException} until the name is created again. This
+     * joins the thread's transaction, and works on a full disk.
+     */
+    boolean delete(String name);
+
+    /**
+     * The objects whose names begin with the prefix, without their children, in the order of their names. It has every
+     * object that existed throughout the call, and is no part of any transaction.
+     */
+    List<ObjectInfo> list(String prefix);
+
+    NamedSnapshots snapshots();
 
     /** The log beneath the objects. */
     Log log();
@@ -183,6 +209,8 @@ public interface Plait extends AutoCloseable {
         private Duration timeout = Duration.ofSeconds(30);
         private Clock clock = Clock.systemUTC();
         private boolean sync = true;
+        private long viewMemory = Runtime.getRuntime().maxMemory() / 4;
+        private Duration historyWindow = HistoryWindow.DEFAULT;
 
         private Builder(String url) {
             this.url = requireNonNull(url, "url");
@@ -219,17 +247,45 @@ public interface Plait extends AutoCloseable {
          * failure can lose acknowledged writes.
          */
         public Builder sync(boolean sync) {
-            if (url.strip().toLowerCase(Locale.ROOT).startsWith("plait:")) {
-                throw new PlaitException("The sync setting is for embedded stores, and " + url
-                        + " names a server. Set it where that server is started.");
-            }
-            once("sync setting");
+            onceIfEmbedded("sync setting");
             this.sync = sync;
             return this;
         }
 
+        /**
+         * How long an embedded store keeps history, for {@link View#at} and for transactions. The default is 10 minutes.
+         * Keep it above the timeout, or a call that has to be looked for in the log may end with its outcome unknown.
+         */
+        public Builder historyWindow(Duration window) {
+            HistoryWindow.check(window);
+            onceIfEmbedded("history window");
+            this.historyWindow = window;
+            return this;
+        }
+
+        /**
+         * Roughly how much heap the local views may take together; a quarter of it by default. Beyond that, those unused
+         * for longest are dropped, and loaded again when they are next read.
+         */
+        public Builder viewMemory(long bytes) {
+            if (bytes < 1) {
+                throw new PlaitException("The view memory must be at least one byte, and " + bytes + " is not.");
+            }
+            once("view memory");
+            this.viewMemory = bytes;
+            return this;
+        }
+
         public Plait connect() {
-            return Engine.connect(url, timeout, sync, clock, codecs);
+            return Engine.connect(url, new ClientSettings(timeout, sync, clock, codecs, viewMemory, historyWindow));
+        }
+
+        private void onceIfEmbedded(String setting) {
+            if (url.strip().toLowerCase(Locale.ROOT).startsWith("plait:")) {
+                throw new PlaitException("The " + setting + " is for embedded stores, and " + url
+                        + " names a server. Set it where that server is started.");
+            }
+            once(setting);
         }
 
         private void once(String setting) {

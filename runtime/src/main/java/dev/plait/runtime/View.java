@@ -1,31 +1,39 @@
 package dev.plait.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
-import java.util.Objects;
+import java.time.Instant;
+import java.util.Optional;
 import java.util.OptionalLong;
+import lombok.AccessLevel;
+import lombok.EqualsAndHashCode;
+import lombok.RequiredArgsConstructor;
 import org.jspecify.annotations.Nullable;
 
 /** Where an object's state is kept, and which moment it shows. */
+@EqualsAndHashCode
+@RequiredArgsConstructor(access = AccessLevel.PRIVATE)
 public final class View {
-    private static final View LOCAL = new View(false, OptionalLong.empty(), Duration.ZERO);
-    private static final View REMOTE = new View(true, OptionalLong.empty(), Duration.ZERO);
+    private static final View LOCAL = new View(false, OptionalLong.empty(), null, Duration.ZERO);
+    private static final View REMOTE = new View(true, OptionalLong.empty(), null, Duration.ZERO);
 
-    private final boolean remote;
+    /** Null if it is left open. */
+    private final @Nullable Boolean remote;
+
     private final OptionalLong address;
+    private final @Nullable Instant time;
     private final Duration staleness;
 
-    private View(boolean remote, OptionalLong address, Duration staleness) {
-        this.remote = remote;
-        this.address = address;
-        this.staleness = staleness;
-    }
-
-    /** The state lives in this client, and each read first catches up with the log. This is the default. */
+    /** The state lives in this client, and each read first catches up with the log. It is the default for a class. */
     public static View local() {
         return LOCAL;
     }
 
-    /** The state lives in the server. This version has no such views, and refuses one at {@code open}. */
+    /**
+     * The state lives in a server, which runs each method that reads it. It is the default for the collections; a class
+     * of your own has to be deployed first. An embedded store is its own server, so there this is a local view.
+     */
     public static View remote() {
         return REMOTE;
     }
@@ -35,7 +43,15 @@ public final class View {
         if (address < 0) {
             throw new PlaitException("Address " + address + " is negative. Take one from Plait.address().");
         }
-        return new View(false, OptionalLong.of(address), Duration.ZERO);
+        return new View(null, OptionalLong.of(address), null, Duration.ZERO);
+    }
+
+    /**
+     * Like {@link #at(long)}, with every write whose commit time is not after this. Those come from the sequencer's
+     * clock, in milliseconds. A time that has not come yet means the moment of opening.
+     */
+    public static View at(Instant time) {
+        return new View(null, OptionalLong.empty(), requireNonNull(time, "time"), Duration.ZERO);
     }
 
     /**
@@ -47,7 +63,17 @@ public final class View {
         if (bound.isNegative()) {
             throw new PlaitException("The staleness " + bound + " is negative. Give zero or more.");
         }
-        return new View(false, OptionalLong.empty(), bound);
+        return new View(false, OptionalLong.empty(), null, bound);
+    }
+
+    /** The same moment, with the state in this client. */
+    public View locally() {
+        return new View(false, address, time, staleness);
+    }
+
+    /** The same moment, with the state in a server, unless this view already says that it is local. */
+    public View preferRemote() {
+        return remote == null ? new View(true, address, time, staleness) : this;
     }
 
     /** How far behind an accessor may be; zero unless this came from {@link #stale}. */
@@ -56,32 +82,30 @@ public final class View {
     }
 
     public boolean isRemote() {
-        return remote;
+        return remote != null && remote;
     }
 
-    /** The address of a historical view. */
+    /** Whether it came from {@link #at}. */
+    public boolean isHistorical() {
+        return address.isPresent() || time != null;
+    }
+
+    /** The address that was given to {@link #at(long)}. */
     public OptionalLong address() {
         return address;
     }
 
-    @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof View view
-                && remote == view.remote
-                && address.equals(view.address)
-                && staleness.equals(view.staleness);
-    }
-
-    @Override
-    public int hashCode() {
-        return Objects.hash(remote, address, staleness);
+    /** The time that was given to {@link #at(Instant)}. */
+    public Optional<Instant> time() {
+        return Optional.ofNullable(time);
     }
 
     @Override
     public String toString() {
-        if (!staleness.isZero()) {
-            return "View.stale(" + staleness + ")";
+        if (isHistorical()) {
+            return "View.at(" + (time != null ? time : address.getAsLong()) + ")"
+                    + (remote == null ? "" : remote ? ".preferRemote()" : ".locally()");
         }
-        return address.isPresent() ? "View.at(" + address.getAsLong() + ")" : remote ? "View.remote()" : "View.local()";
+        return !staleness.isZero() ? "View.stale(" + staleness + ")" : isRemote() ? "View.remote()" : "View.local()";
     }
 }

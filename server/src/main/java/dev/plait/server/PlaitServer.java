@@ -9,8 +9,11 @@ import dev.plait.protocol.internal.seam.Endpoint;
 import dev.plait.protocol.internal.thread.Waits;
 import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.UnavailableException;
+import dev.plait.runtime.internal.client.HistoryWindow;
 import dev.plait.server.internal.Addresses;
 import dev.plait.server.internal.RunningNode;
+import dev.plait.server.internal.host.BuiltInClasses;
+import dev.plait.server.internal.host.HostSettings;
 import dev.plait.server.internal.node.ClusterConfig;
 import dev.plait.server.internal.node.Node;
 import dev.plait.server.internal.zookeeper.ConnectString;
@@ -19,6 +22,7 @@ import dev.plait.server.internal.zookeeper.ZooKeeperLayoutStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -105,6 +109,8 @@ public final class PlaitServer implements AutoCloseable {
         private Set<Role> roles = EnumSet.allOf(Role.class);
         private int copies = ClusterConfig.DEFAULT_COPIES;
         private long catchUpRate = ClusterConfig.DEFAULT_COPY_BYTES_PER_SECOND;
+        private Duration historyWindow = HistoryWindow.DEFAULT;
+        private long viewMemory = Runtime.getRuntime().maxMemory() / 2;
         private @Nullable String clusterSetting;
 
         private Builder() {}
@@ -183,6 +189,22 @@ public final class PlaitServer implements AutoCloseable {
             return this;
         }
 
+        /** How long history is kept; 10 minutes by default. Give all of a cluster's nodes the same. */
+        public Builder historyWindow(Duration window) {
+            HistoryWindow.check(window);
+            historyWindow = window;
+            return this;
+        }
+
+        /** Roughly how much heap the remote views may take together; half of it by default. */
+        public Builder viewMemory(long bytes) {
+            if (bytes < 1) {
+                throw new PlaitException("The view memory must be at least one byte.");
+            }
+            viewMemory = bytes;
+            return this;
+        }
+
         /** Launches the server and returns once it serves. After 5 minutes it gives up, and says what was missing. */
         public PlaitServer start() {
             PlaitServer server = launch();
@@ -225,7 +247,8 @@ public final class PlaitServer implements AutoCloseable {
                     layouts = openLayouts(loop, directory, address);
                     cluster = new Node.Cluster(config(address), loop, layouts, new SecureRandom());
                 }
-                RunningNode running = RunningNode.launch(loop, () -> FileDisk.open(directory), sync, cluster);
+                HostSettings objects = new HostSettings(historyWindow, viewMemory, log -> new BuiltInClasses());
+                RunningNode running = RunningNode.launch(loop, () -> FileDisk.open(directory), sync, objects, cluster);
                 if (layouts != null) {
                     running.beforeRelease(closing(layouts, running));
                 }

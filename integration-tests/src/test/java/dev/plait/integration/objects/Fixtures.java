@@ -13,6 +13,8 @@ import dev.plait.runtime.internal.client.LogAccess;
 import dev.plait.runtime.internal.client.LogClients;
 import dev.plait.runtime.internal.codec.Codecs;
 import dev.plait.runtime.internal.engine.Engine;
+import dev.plait.runtime.internal.view.Background;
+import dev.plait.runtime.internal.view.ViewSettings;
 import dev.plait.server.PlaitServer;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
@@ -89,7 +91,16 @@ final class Fixtures {
                         throw e.getCause();
                     }
                 });
-        return new Engine((LogAccess) log, Clock.systemUTC(), new Codecs(Map.of()));
+        return new Engine(
+                (LogAccess) log,
+                new Codecs(Map.of()),
+                new ViewSettings(
+                        Clock.systemUTC(),
+                        1 << 26,
+                        ViewSettings.CHECKPOINT_BYTES,
+                        new Background(),
+                        stream -> true,
+                        null));
     }
 
     /** What Plait logs while the work runs. */

@@ -187,12 +187,12 @@ public final class Appender {
                 break;
             }
             Pending next = arrived.element();
-            if (elsewhere != null && !onlyTrims(next.parts())) {
+            if (elsewhere != null && !releasesSpace(next.parts())) {
                 finish(arrived.remove(), new Refused(next.origin().sequence(), Refusal.FULL, elsewhere));
                 continue;
             }
             long needed = promisedRoomBytes + next.roomBytes();
-            if (needed <= store.roomBytes(onlyTrims(next.parts()))) {
+            if (needed <= store.roomBytes(releasesSpace(next.parts()))) {
                 promisedRoomBytes = needed;
                 bytes += next.bytes() - BOOKKEEPING_BYTES;
                 undecided.put(nextTicket, arrived.remove());
@@ -213,13 +213,14 @@ public final class Appender {
         }
     }
 
-    static boolean onlyTrims(List<Part> parts) {
+    /** Such an entry may use the reserve. A deletion says that it is one by carrying a trim. */
+    static boolean releasesSpace(List<Part> parts) {
         for (Part part : parts) {
-            if (part.kind() != Part.Kind.TRIM) {
-                return false;
+            if (part.kind() == Part.Kind.TRIM) {
+                return true;
             }
         }
-        return true;
+        return false;
     }
 
     private static Candidate candidate(long ticket, Pending pending) {
@@ -238,7 +239,13 @@ public final class Appender {
             }
         }
         return new Candidate(
-                ticket, pending.origin().writer(), writes, proposal.snapshot(), proposal.reads(), proposal.turn());
+                ticket,
+                pending.origin().writer(),
+                writes,
+                proposal.snapshot(),
+                proposal.reads(),
+                proposal.turn(),
+                proposal.guards());
     }
 
     public void onVerdicts(Verdicts verdicts) {

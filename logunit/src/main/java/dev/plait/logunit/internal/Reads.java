@@ -10,7 +10,9 @@ import dev.plait.protocol.internal.layout.Member;
 import dev.plait.protocol.internal.layout.NodeId;
 import dev.plait.protocol.internal.layout.Shards;
 import dev.plait.protocol.internal.message.Message;
+import dev.plait.protocol.internal.message.Message.BoundsReply;
 import dev.plait.protocol.internal.message.Message.GetBounds;
+import dev.plait.protocol.internal.message.Message.Invoke;
 import dev.plait.protocol.internal.message.Message.ListStreams;
 import dev.plait.protocol.internal.message.Message.PageReply;
 import dev.plait.protocol.internal.message.Message.ReadEntry;
@@ -128,6 +130,35 @@ public final class Reads {
             listFrom(sources, request, pieces, reply);
         });
         outbox.send(sources.next(), new PeerRead(nextTag++, store.mark(), request));
+    }
+
+    /** Where a read of an object stands. Its stream has no entry between {@code tail} and {@code address}. */
+    public record Standpoint(long address, long tail) {}
+
+    /** Waits as a read of the stream would, and leaves the reading to the view host. */
+    public void onInvoke(Invoke request, Consumer<Reply> reply, Consumer<Standpoint> host) {
+        Runnable ready = () -> {
+            long address = Math.min(request.at(), store.mark());
+            GetBounds bounds = new GetBounds(request.id(), request.stream());
+            if ((local.covered(bounds) & LocalReads.shardOf(bounds)) == 0) {
+                host.accept(new Standpoint(address, address));
+            } else {
+                local.answer(
+                        bounds,
+                        answer -> host.accept(new Standpoint(
+                                address,
+                                answer instanceof BoundsReply known
+                                        ? known.bounds().tail()
+                                        : address)));
+            }
+        };
+        if (request.at() < 0) {
+            reply.accept(new Refused(request.id(), Refusal.INVALID, "Addresses cannot be negative."));
+        } else if (request.at() == StreamRange.LATEST) {
+            whenCurrent(request.stream(), ready);
+        } else {
+            whenCommitted(request.at(), request.id(), reply, ready);
+        }
     }
 
     public void onPeerRead(NodeId from, PeerRead read) {

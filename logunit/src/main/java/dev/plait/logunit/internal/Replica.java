@@ -42,7 +42,7 @@ public final class Replica {
     public void onStore(Store message, Runnable onSynced) {
         List<Entry> entries = message.entries();
         if (!alone) {
-            boolean trims = entries.stream().allMatch(entry -> Appender.onlyTrims(entry.parts()));
+            boolean trims = entries.stream().allMatch(entry -> Appender.releasesSpace(entry.parts()));
             intake.add(entries, List.of(), trims, () -> store.append(entries, syncs.timing(onSynced)));
             return;
         }

@@ -1,5 +1,6 @@
 package dev.plait.sequencer.internal;
 
+import dev.plait.protocol.internal.entry.Guard;
 import dev.plait.protocol.internal.entry.KeyHash;
 import dev.plait.protocol.internal.message.Conflict;
 import java.util.List;
@@ -49,6 +50,16 @@ final class ConflictTable {
         return snapshot < forgottenThrough && !reads.isEmpty()
                 ? new Conflict(Conflict.Cause.FORGOTTEN, reads.get(0))
                 : null;
+    }
+
+    @Nullable
+    Conflict checkGuards(List<Guard> guards) {
+        for (Guard guard : guards) {
+            if (Math.max(forgottenThrough, get(slot(guard.stream(), KeyHash.WHOLE))) > guard.since()) {
+                return new Conflict(Conflict.Cause.UNGUARDED, new KeyHash(guard.stream(), KeyHash.WHOLE));
+            }
+        }
+        return null;
     }
 
     int size() {

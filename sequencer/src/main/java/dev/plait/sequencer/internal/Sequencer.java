@@ -173,6 +173,9 @@ public final class Sequencer {
         }
         Conflict conflict = candidate.reads().isEmpty() ? null : findConflict(candidate);
         if (conflict == null) {
+            conflict = conflicts.checkGuards(candidate.guards());
+        }
+        if (conflict == null) {
             conflicts.record(candidate.writes(), ++tail);
         }
         return new Verdict(candidate.ticket(), false, conflict);

@@ -53,9 +53,9 @@ class SequencerTest {
     @Test
     void refusedTransactionTakesNoAddress() {
         Sequence batch = new Sequence(List.of(
-                new Candidate(0, 1, HOT, 10, HOT, 0),
-                new Candidate(0, 2, HOT, 10, HOT, 0),
-                new Candidate(0, 2, COLD, 10, COLD, 0)));
+                new Candidate(0, 1, HOT, 10, HOT, 0, List.of()),
+                new Candidate(0, 2, HOT, 10, HOT, 0, List.of()),
+                new Candidate(0, 2, COLD, 10, COLD, 0, List.of())));
         assertThat(send(batch)).containsExactly("11", "CHANGED", "12");
     }
 
@@ -151,7 +151,7 @@ class SequencerTest {
     }
 
     private List<String> write(long writer, List<KeyHash> writes, long snapshot, List<KeyHash> reads, long turn) {
-        return send(new Sequence(List.of(new Candidate(0, writer, writes, snapshot, reads, turn))));
+        return send(new Sequence(List.of(new Candidate(0, writer, writes, snapshot, reads, turn, List.of()))));
     }
 
     private List<String> send(NodeMessage.ToSequencer message) {

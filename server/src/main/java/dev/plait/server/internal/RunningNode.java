@@ -12,6 +12,8 @@ import dev.plait.protocol.internal.thread.ThreadedLoop;
 import dev.plait.protocol.internal.thread.Waits;
 import dev.plait.runtime.StorageException;
 import dev.plait.sequencer.internal.Sequencer;
+import dev.plait.server.internal.host.HostSettings;
+import dev.plait.server.internal.host.ThreadedHost;
 import dev.plait.server.internal.node.Node;
 import java.security.SecureRandom;
 import java.util.ArrayList;
@@ -44,6 +46,7 @@ public final class RunningNode implements AutoCloseable {
     private volatile boolean removed;
     private volatile @Nullable Disk disk;
     private volatile @Nullable Node node;
+    private volatile @Nullable ThreadedHost host;
     private volatile Runnable beforeRelease = () -> {};
 
     private RunningNode(ThreadedLoop loop) {
@@ -51,8 +54,8 @@ public final class RunningNode implements AutoCloseable {
     }
 
     /** Takes over the loop, and returns once a node that stands alone serves. A failure leaves nothing running. */
-    public static RunningNode start(ThreadedLoop loop, Supplier<Disk> openDisk, boolean sync) {
-        RunningNode running = launch(loop, openDisk, sync, null);
+    public static RunningNode start(ThreadedLoop loop, Supplier<Disk> openDisk, boolean sync, HostSettings objects) {
+        RunningNode running = launch(loop, openDisk, sync, objects, null);
         try {
             if (!Waits.await(running.ready, START_NANOS)) {
                 throw new StorageException(
@@ -68,10 +71,14 @@ public final class RunningNode implements AutoCloseable {
 
     /** Takes over the loop, and returns once the directory is recovered. A failure leaves nothing running. */
     public static RunningNode launch(
-            ThreadedLoop loop, Supplier<Disk> openDisk, boolean sync, Node.@Nullable Cluster cluster) {
+            ThreadedLoop loop,
+            Supplier<Disk> openDisk,
+            boolean sync,
+            HostSettings objects,
+            Node.@Nullable Cluster cluster) {
         RunningNode running = new RunningNode(loop);
         try {
-            running.recover(openDisk.get(), sync, cluster);
+            running.recover(openDisk.get(), sync, objects, cluster);
             return running;
         } catch (StoreException e) {
             running.close();
@@ -82,7 +89,7 @@ public final class RunningNode implements AutoCloseable {
         }
     }
 
-    private void recover(Disk opened, boolean sync, Node.@Nullable Cluster cluster) {
+    private void recover(Disk opened, boolean sync, HostSettings objects, Node.@Nullable Cluster cluster) {
         disk = opened;
         DataDirectory directory = DataDirectory.open(opened, new SecureRandom());
         StoreThreads threads =
@@ -90,6 +97,8 @@ public final class RunningNode implements AutoCloseable {
         StoreOptions options = StoreOptions.builder().sync(sync).build();
         Node made = new Node(directory, options, Sequencer.DEFAULT_CONFLICT_KEYS, loop, threads, cluster, new Events());
         node = made;
+        host = new ThreadedHost(loop, made, objects);
+        made.attach(host);
         Consumer<Throwable> onCrash = crash -> made.fail(new StoreException(
                 "The node stopped after an internal error (" + crash + "). No acknowledged write is lost; restart it.",
                 crash));
@@ -162,6 +171,10 @@ public final class RunningNode implements AutoCloseable {
                 if (!Waits.await(stopped, ThreadedLoop.JOIN_NANOS)) {
                     log.warn("The disk did not finish within 10 s. The next start recovers as after a crash.");
                 }
+            }
+            ThreadedHost objects = host;
+            if (objects != null) {
+                objects.close();
             }
             loop.close();
             diskThreads.forEach(PlainLoop::close);

@@ -9,7 +9,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param turn the turn under which the reads were made, or 0
  */
-public record Proposal(List<Write> writes, long snapshot, List<KeyHash> reads, long turn) {
+public record Proposal(List<Write> writes, long snapshot, List<KeyHash> reads, long turn, List<Guard> guards) {
+    public Proposal(List<Write> writes, long snapshot, List<KeyHash> reads, long turn) {
+        this(writes, snapshot, reads, turn, List.of());
+    }
+
     public static Proposal unconditional(List<Write> writes) {
         return new Proposal(writes, 0, List.of(), 0);
     }
@@ -32,7 +36,7 @@ public record Proposal(List<Write> writes, long snapshot, List<KeyHash> reads, l
 
     /** An upper bound on the size of the entry together with its keys. */
     public long maxBytes() {
-        long keys = 2L * reads.size();
+        long keys = 2L * reads.size() + 3L * guards.size();
         for (Write write : writes) {
             keys += write.keys().length + 1;
         }

@@ -103,6 +103,16 @@ public record Layout(
         return 0;
     }
 
+    /** The shards for which the node is the one replica that does what only one should. */
+    public long dutyOf(NodeId node) {
+        long duty = 0;
+        for (int shard = 0; shard < Shards.COUNT; shard++) {
+            List<NodeId> replicas = replicasOf(1L << shard);
+            duty |= replicas.get(shard % replicas.size()).equals(node) ? 1L << shard : 0;
+        }
+        return duty;
+    }
+
     /** The nodes that have any of the shards. */
     public List<NodeId> replicasOf(long shards) {
         return seats.stream()

@@ -23,8 +23,10 @@ public final class Shards {
         return 1L << Math.floorMod(address, STRIPES);
     }
 
+    /** An object's side streams, {@code object.ROLE:NAME}, lie with {@code object:NAME}, so that one node has them all. */
     public static long ofStream(String stream) {
-        return 1L << (STRIPES + Math.floorMod(KeyHash.hashStream(stream), COUNT - STRIPES));
+        String home = stream.startsWith("object.") ? "object:" + stream.substring(stream.indexOf(':') + 1) : stream;
+        return 1L << (STRIPES + Math.floorMod(KeyHash.hashStream(home), COUNT - STRIPES));
     }
 
     /** A trim belongs to every shard, since any log unit may hold entries that it releases. */

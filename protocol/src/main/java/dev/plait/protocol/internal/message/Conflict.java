@@ -7,6 +7,8 @@ public record Conflict(Cause cause, KeyHash key) {
     public enum Cause {
         CHANGED,
         FORGOTTEN,
-        YIELDED
+        YIELDED,
+        /** A guard does not hold, or is older than the sequencer's memory. */
+        UNGUARDED
     }
 }

@@ -103,6 +103,15 @@ public sealed interface Message {
 
     record EndTurn(long turn) implements Message {}
 
+    /**
+     * Runs a method on the node's view of the object in a stream. It changes nothing, so it is safe to repeat.
+     *
+     * @param at a committed address, or {@link StreamRange#LATEST}
+     */
+    record Invoke(long id, String stream, long at, byte[] call) implements Message {}
+
+    record InvokeReply(long id, long at, byte[] answer) implements Reply {}
+
     record Appended(long id, long address) implements Reply {}
 
     record Conflicted(long id, Conflict conflict) implements Reply {}

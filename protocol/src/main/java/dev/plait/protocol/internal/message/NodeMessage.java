@@ -1,6 +1,7 @@
 package dev.plait.protocol.internal.message;
 
 import dev.plait.protocol.internal.entry.Entry;
+import dev.plait.protocol.internal.entry.Guard;
 import dev.plait.protocol.internal.entry.KeyHash;
 import dev.plait.protocol.internal.entry.Trim;
 import dev.plait.protocol.internal.layout.Layout;
@@ -151,7 +152,14 @@ public sealed interface NodeMessage {
      *
      * @param ticket the appender's own name for it
      */
-    record Candidate(long ticket, long writer, List<KeyHash> writes, long snapshot, List<KeyHash> reads, long turn) {}
+    record Candidate(
+            long ticket,
+            long writer,
+            List<KeyHash> writes,
+            long snapshot,
+            List<KeyHash> reads,
+            long turn,
+            List<Guard> guards) {}
 
     /** The decision on a candidate. It is granted unless it has a conflict or its writer is fenced. */
     record Verdict(long ticket, boolean fenced, @Nullable Conflict conflict) {

@@ -3,6 +3,7 @@ package dev.plait.protocol.internal.wire;
 import dev.plait.protocol.internal.bytes.ByteReader;
 import dev.plait.protocol.internal.bytes.MalformedException;
 import dev.plait.protocol.internal.entry.EntryCodec;
+import dev.plait.protocol.internal.entry.Guard;
 import dev.plait.protocol.internal.entry.KeyHash;
 import dev.plait.protocol.internal.entry.Limits;
 import dev.plait.protocol.internal.entry.Part;
@@ -29,6 +30,8 @@ import dev.plait.protocol.internal.message.Message.GetStatus;
 import dev.plait.protocol.internal.message.Message.Goodbye;
 import dev.plait.protocol.internal.message.Message.Heartbeat;
 import dev.plait.protocol.internal.message.Message.Hello;
+import dev.plait.protocol.internal.message.Message.Invoke;
+import dev.plait.protocol.internal.message.Message.InvokeReply;
 import dev.plait.protocol.internal.message.Message.ListStreams;
 import dev.plait.protocol.internal.message.Message.MarkReply;
 import dev.plait.protocol.internal.message.Message.NamesReply;
@@ -104,6 +107,9 @@ final class MessageReader {
             case Types.FENCE -> new Fence(in.varLong(), in.varLong(), in.varLong());
             case Types.TAKE_TURN -> new TakeTurn(in.varLong(), in.list(MessageReader::readKey), in.varLong());
             case Types.END_TURN -> new EndTurn(in.varLong());
+            case Types.INVOKE ->
+                new Invoke(in.varLong(), in.string(Limits.STREAM_NAME_BYTES), in.varLong(), in.bytes());
+            case Types.INVOKE_REPLY -> new InvokeReply(in.varLong(), in.varLong(), in.bytes());
             case Types.APPENDED -> new Appended(in.varLong(), in.varLong());
             case Types.CONFLICTED -> new Conflicted(in.varLong(), readConflict(in));
             case Types.PAGE_REPLY -> new PageReply(in.varLong(), readPage(in));
@@ -160,7 +166,8 @@ final class MessageReader {
                 in.list(MAX_WRITES, MessageReader::readWrite),
                 in.varLong(),
                 in.list(MessageReader::readKey),
-                in.varLong());
+                in.varLong(),
+                in.list(Guard::read));
     }
 
     private static Write readWrite(ByteReader in) {

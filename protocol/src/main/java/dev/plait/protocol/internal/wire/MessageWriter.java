@@ -22,6 +22,8 @@ import dev.plait.protocol.internal.message.Message.GetStatus;
 import dev.plait.protocol.internal.message.Message.Goodbye;
 import dev.plait.protocol.internal.message.Message.Heartbeat;
 import dev.plait.protocol.internal.message.Message.Hello;
+import dev.plait.protocol.internal.message.Message.Invoke;
+import dev.plait.protocol.internal.message.Message.InvokeReply;
 import dev.plait.protocol.internal.message.Message.ListStreams;
 import dev.plait.protocol.internal.message.Message.MarkReply;
 import dev.plait.protocol.internal.message.Message.NamesReply;
@@ -54,6 +56,13 @@ final class MessageWriter {
             Proposal proposal = m.proposal();
             out.list(proposal.writes(), MessageWriter::writeWrite).varLong(proposal.snapshot());
             out.list(proposal.reads(), MessageWriter::writeKey).varLong(proposal.turn());
+            out.list(proposal.guards(), (to, guard) -> guard.write(to));
+        } else if (message instanceof Invoke m) {
+            out.u8(Types.INVOKE)
+                    .varLong(m.id())
+                    .string(m.stream())
+                    .varLong(m.at())
+                    .bytes(m.call());
         } else if (message instanceof ReadStream m) {
             StreamRange range = m.range();
             out.u8(Types.READ_STREAM).varLong(m.id()).string(range.stream());
@@ -113,6 +122,8 @@ final class MessageWriter {
         } else if (reply instanceof PageReply m) {
             out.u8(Types.PAGE_REPLY).varLong(m.id()).list(m.page().entries(), MessageWriter::writeStreamEntry);
             out.varLong(m.page().through()).bool(m.page().more());
+        } else if (reply instanceof InvokeReply m) {
+            out.u8(Types.INVOKE_REPLY).varLong(m.id()).varLong(m.at()).bytes(m.answer());
         } else if (reply instanceof MarkReply m) {
             out.u8(Types.MARK_REPLY).varLong(m.id()).varLong(m.mark()).varLong(m.turn());
         } else if (reply instanceof Conflicted m) {

@@ -3,6 +3,7 @@ package dev.plait.protocol.internal.wire;
 import dev.plait.protocol.internal.bytes.ByteReader;
 import dev.plait.protocol.internal.bytes.ByteWriter;
 import dev.plait.protocol.internal.entry.EntryCodec;
+import dev.plait.protocol.internal.entry.Guard;
 import dev.plait.protocol.internal.entry.Limits;
 import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.Trim;
@@ -160,7 +161,8 @@ final class NodeMessages {
         out.varLong(candidate.ticket()).varLong(candidate.writer()).list(candidate.writes(), MessageWriter::writeKey);
         out.varLong(candidate.snapshot())
                 .list(candidate.reads(), MessageWriter::writeKey)
-                .varLong(candidate.turn());
+                .varLong(candidate.turn())
+                .list(candidate.guards(), (to, guard) -> guard.write(to));
     }
 
     private static Candidate readCandidate(ByteReader in) {
@@ -170,7 +172,8 @@ final class NodeMessages {
                 in.list(MessageReader::readKey),
                 in.varLong(),
                 in.list(MessageReader::readKey),
-                in.varLong());
+                in.varLong(),
+                in.list(Guard::read));
     }
 
     private static void writeVerdict(ByteWriter out, Verdict verdict) {

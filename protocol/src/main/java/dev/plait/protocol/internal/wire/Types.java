@@ -27,6 +27,7 @@ final class Types {
     static final int END_TURN = 18;
     static final int REMOVE_NODE = 19;
     static final int LIST_STREAMS = 20;
+    static final int INVOKE = 21;
     static final int APPENDED = 40;
     static final int CONFLICTED = 41;
     static final int PAGE_REPLY = 42;
@@ -38,6 +39,8 @@ final class Types {
     static final int REFUSED = 48;
     static final int NAMES_REPLY = 49;
 
+    static final int INVOKE_REPLY = 50;
+
     /** "PLAT", which follows a hello's type. */
     static final int MAGIC = 0x504c4154;
 
@@ -46,7 +49,7 @@ final class Types {
     static final List<Refusal> REFUSALS =
             List.of(Refusal.INVALID, Refusal.TOO_LARGE, Refusal.FULL, Refusal.UNREADABLE, Refusal.UNAVAILABLE);
     static final List<Conflict.Cause> CAUSES =
-            List.of(Conflict.Cause.CHANGED, Conflict.Cause.FORGOTTEN, Conflict.Cause.YIELDED);
+            List.of(Conflict.Cause.CHANGED, Conflict.Cause.FORGOTTEN, Conflict.Cause.YIELDED, Conflict.Cause.UNGUARDED);
 
     private Types() {}
 }

@@ -2,6 +2,7 @@ package dev.plait.protocol.internal.wire;
 
 import dev.plait.protocol.internal.bytes.ByteWriter;
 import dev.plait.protocol.internal.entry.Entry;
+import dev.plait.protocol.internal.entry.Guard;
 import dev.plait.protocol.internal.entry.KeyHash;
 import dev.plait.protocol.internal.entry.Origin;
 import dev.plait.protocol.internal.entry.Part;
@@ -98,7 +99,8 @@ final class SampleMessages {
     private static final Ranges RANGES = Ranges.of(List.of(2L, 3L, 9L));
 
     static final List<NodeMessage> BETWEEN_NODES = List.of(
-            new Sequence(List.of(new Candidate(1, 2, List.of(KEY), 3, List.of(KEY, KEY), 4))),
+            new Sequence(
+                    List.of(new Candidate(1, 2, List.of(KEY), 3, List.of(KEY, KEY), 4, List.of(new Guard(-5, 6))))),
             new Verdicts(
                     1,
                     2,
@@ -137,7 +139,16 @@ final class SampleMessages {
             new Welcome(1, CLUSTER, 2, 3, 4, List.of(new Site(ADDRESS, 5, true, false))),
             new Goodbye(Farewell.FAILED, "why"),
             new Heartbeat(300),
-            new Propose(ORIGIN, new Proposal(List.of(new Write(DATA, new long[] {8, -9})), 10, List.of(KEY), 11)),
+            new Propose(
+                    ORIGIN,
+                    new Proposal(
+                            List.of(new Write(DATA, new long[] {8, -9})),
+                            10,
+                            List.of(KEY),
+                            11,
+                            List.of(new Guard(-5, 6)))),
+            new Message.Invoke(1, "s", 2, new byte[] {3}),
+            new Message.InvokeReply(1, 2, new byte[] {3}),
             new ReadStream(1, new StreamRange("s", 2, StreamRange.LATEST, true, 3)),
             new ReadEntry(1, 2),
             new GetBounds(1, "s"),

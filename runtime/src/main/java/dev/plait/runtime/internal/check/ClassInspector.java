@@ -21,6 +21,13 @@ import org.objectweb.asm.tree.FieldInsnNode;
 
 /** Decides whether a class can be shared. */
 public final class ClassInspector {
+    private static final ClassValue<SharedClass> PASSED = new ClassValue<>() {
+        @Override
+        protected SharedClass computeValue(Class<?> type) {
+            return new ClassInspector(type, new Codecs(Map.of())).inspect();
+        }
+    };
+
     private final Type type;
     private final Class<?> raw;
     private final Codecs codecs;
@@ -37,12 +44,14 @@ public final class ClassInspector {
     }
 
     /**
-     * Reads the class, and runs its empty constructor if that passes the checks. Nothing is cached.
+     * Reads the class, and runs its empty constructor if that passes the checks. A plain class is read only once.
      *
      * @throws UnsuitableClassException with every problem found
      */
     public static SharedClass inspect(Type type, Codecs codecs) {
-        return new ClassInspector(type, codecs).inspect();
+        return type instanceof Class<?> plain && codecs.areStandard()
+                ? PASSED.get(plain)
+                : new ClassInspector(type, codecs).inspect();
     }
 
     private SharedClass inspect() {

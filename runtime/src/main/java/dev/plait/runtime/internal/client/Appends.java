@@ -104,12 +104,15 @@ final class Appends {
                     .start(again -> add(attempt.request(), again, attempt.streamsRead()));
             return;
         }
-        ConflictException.Reason reason = switch (conflict.cause()) {
-            case CHANGED -> ConflictException.Reason.CHANGED;
-            case FORGOTTEN -> ConflictException.Reason.FORGOTTEN;
-            case YIELDED -> ConflictException.Reason.YIELDED;
-        };
-        attempt.request().complete(new Outcome.Conflicted(reason, conflict.key()));
+        attempt.request()
+                .complete(
+                        switch (conflict.cause()) {
+                            case CHANGED -> new Outcome.Conflicted(ConflictException.Reason.CHANGED, conflict.key());
+                            case FORGOTTEN ->
+                                new Outcome.Conflicted(ConflictException.Reason.FORGOTTEN, conflict.key());
+                            case YIELDED -> new Outcome.Conflicted(ConflictException.Reason.YIELDED, conflict.key());
+                            case UNGUARDED -> new Outcome.Unguarded();
+                        });
     }
 
     void onDisconnected() {

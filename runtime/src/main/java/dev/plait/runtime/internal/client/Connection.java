@@ -8,6 +8,7 @@ import dev.plait.protocol.internal.message.Message.Appended;
 import dev.plait.protocol.internal.message.Message.Farewell;
 import dev.plait.protocol.internal.message.Message.Heartbeat;
 import dev.plait.protocol.internal.message.Message.Hello;
+import dev.plait.protocol.internal.message.Message.InvokeReply;
 import dev.plait.protocol.internal.message.Message.MarkReply;
 import dev.plait.protocol.internal.message.Message.PageReply;
 import dev.plait.protocol.internal.message.Message.Reply;
@@ -335,6 +336,9 @@ final class Connection implements Channel.Owner {
         }
         if (reply instanceof PageReply page) {
             return page.page().through();
+        }
+        if (reply instanceof InvokeReply answer) {
+            return answer.at();
         }
         return reply instanceof MarkReply answer ? answer.mark() : 0;
     }

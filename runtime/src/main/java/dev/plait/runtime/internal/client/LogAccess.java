@@ -10,6 +10,9 @@ import dev.plait.runtime.OutcomeUnknownException;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
+import java.util.random.RandomGenerator;
 
 /**
  * The log as the rest of the runtime sees it. It is thread-safe, and hides reconnects and server restarts until a
@@ -56,6 +59,23 @@ public interface LogAccess extends AutoCloseable {
      * entry. "" starts at the beginning. The list may be shorter than the limit, but is empty only at the end.
      */
     Call<List<String>> list(String prefix, String after, int limit, long deadline);
+    /** Has a server run a call, of at most 10 MiB, on its view of an object as of an address or the latest. */
+    Call<byte[]> invoke(String stream, long at, byte[] call, long deadline);
+
+    /** This, {@link #random} and {@link #pause} are seams, so that a simulation can run whole objects from a seed. */
+    default long nanos() {
+        return System.nanoTime();
+    }
+
+    /** For the calling thread alone. */
+    default RandomGenerator random() {
+        return ThreadLocalRandom.current();
+    }
+
+    /** An interrupt ends the wait early, and stays set. */
+    default void pause(long nanos) {
+        LockSupport.parkNanos(nanos);
+    }
 
     /** The address of the write that an {@link OutcomeUnknownException} names, or empty if it will never land. */
     Call<OptionalLong> outcome(String token, long deadline);

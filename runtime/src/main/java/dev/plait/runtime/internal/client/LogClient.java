@@ -12,6 +12,8 @@ import dev.plait.protocol.internal.message.Message.EndTurn;
 import dev.plait.protocol.internal.message.Message.EntryReply;
 import dev.plait.protocol.internal.message.Message.GetBounds;
 import dev.plait.protocol.internal.message.Message.GetStatus;
+import dev.plait.protocol.internal.message.Message.Invoke;
+import dev.plait.protocol.internal.message.Message.InvokeReply;
 import dev.plait.protocol.internal.message.Message.ListStreams;
 import dev.plait.protocol.internal.message.Message.MarkReply;
 import dev.plait.protocol.internal.message.Message.NamesReply;
@@ -122,6 +124,11 @@ public final class LogClient {
                 id -> new ListStreams(id, prefix, after, Math.max(0, Math.min(limit, Limits.PAGE_NAMES))),
                 NamesReply.class,
                 reply -> request.complete(reply.names()));
+    }
+
+    public void invoke(Request<byte[]> request, String stream, long at, byte[] call) {
+        queries.ask(
+                request, id -> new Invoke(id, stream, at, call), InvokeReply.class, r -> request.complete(r.answer()));
     }
 
     public void status(Request<NodeStatus> request) {

@@ -10,4 +10,7 @@ public sealed interface Outcome {
 
     /** It was refused because of this key, one of its reads or, if it yielded, of its writes. */
     record Conflicted(ConflictException.Reason reason, KeyHash key) implements Outcome {}
+
+    /** It was refused because one of its guards may not hold. Only a proposal with guards ends so. */
+    record Unguarded() implements Outcome {}
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.plait.protocol.internal.layout.Shards;
 import dev.plait.protocol.internal.message.Message;
 import dev.plait.protocol.internal.message.Message.Farewell;
+import dev.plait.protocol.internal.message.Message.Invoke;
 import dev.plait.protocol.internal.message.Message.ReadStream;
 import dev.plait.protocol.internal.message.Message.Reply;
 import dev.plait.protocol.internal.message.Message.Site;
@@ -48,10 +49,13 @@ final class Readers implements Channel.Owner {
     @Nullable
     Channel routeOf(Message message) {
         Welcome welcome = connection.welcome();
-        if (welcome == null || welcome.sites().isEmpty() || !(message instanceof ReadStream read)) {
+        String stream = message instanceof ReadStream read
+                ? read.range().stream()
+                : message instanceof Invoke call ? call.stream() : null;
+        if (welcome == null || welcome.sites().isEmpty() || stream == null) {
             return null;
         }
-        long shard = Shards.ofStream(read.range().stream());
+        long shard = Shards.ofStream(stream);
         boolean writer = wroteNanos != null && loop.nanos() - wroteNanos < WRITER_NANOS;
         if (writer && connection.pick(welcome.sites(), site -> site.self() && (site.shards() & shard) != 0) != null) {
             return null;

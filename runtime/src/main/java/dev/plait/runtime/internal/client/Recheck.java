@@ -30,7 +30,7 @@ final class Recheck {
         return switch (conflict.cause()) {
             case FORGOTTEN -> !streamsRead.isEmpty();
             case CHANGED -> streamsRead.values().stream().anyMatch(address -> address > proposal.snapshot());
-            case YIELDED -> false;
+            case YIELDED, UNGUARDED -> false;
         };
     }
 
@@ -43,7 +43,8 @@ final class Recheck {
                     if (reply.bounds().tail() > readAt) {
                         request.complete(conflictOn(stream));
                     } else if (--streamsLeft == 0) {
-                        onUnchanged.accept(new Proposal(proposal.writes(), now.mark(), proposal.reads(), 0));
+                        onUnchanged.accept(
+                                new Proposal(proposal.writes(), now.mark(), proposal.reads(), 0, proposal.guards()));
                     }
                 });
             });

@@ -9,13 +9,14 @@ import dev.plait.runtime.PlaitException;
 
 /** The rules for the names of streams, and of the objects that live in them. */
 public final class StreamNames {
-    private static final String OBJECT_PREFIX = "object:";
+    /** Leaves room for the prefix of each of an object's streams. */
+    private static final int OBJECT_NAME_BYTES = 1000;
 
     private StreamNames() {}
 
-    /** The stream of the object with this name. */
+    /** Checks the name of an object, which for a child includes its ancestors'. */
     public static String ofObject(String name) {
-        return OBJECT_PREFIX + check(name, "An object", Limits.STREAM_NAME_BYTES - OBJECT_PREFIX.length());
+        return check(name, "An object", OBJECT_NAME_BYTES);
     }
 
     static String readable(String stream) {
@@ -23,9 +24,9 @@ public final class StreamNames {
     }
 
     static String writable(String stream) {
-        if (readable(stream).startsWith(OBJECT_PREFIX)) {
+        if (readable(stream).startsWith("object:") || stream.startsWith("object.")) {
             throw new PlaitException("Stream '" + stream + "' belongs to a shared object, so only that object's methods"
-                    + " may change it. Choose a name that does not begin with '" + OBJECT_PREFIX + "'.");
+                    + " may change it. Choose a name that does not begin with 'object:' or 'object.'.");
         }
         return stream;
     }

@@ -10,6 +10,7 @@ import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
 import dev.plait.protocol.internal.local.CommitHints;
+import dev.plait.protocol.internal.local.Slices;
 import dev.plait.protocol.internal.message.NodeStatus;
 import dev.plait.protocol.internal.thread.ThreadedLoop;
 import dev.plait.protocol.internal.thread.Waits;
@@ -48,6 +49,7 @@ public final class ThreadedLogClient implements LogAccess {
     private final LogClient client;
     private final ThreadedLoop loop;
     private final @Nullable CommitHints hints;
+    private final @Nullable Slices slices;
     private final long timeoutNanos;
     private final Runnable release;
     private final Queue<Submission> submissions = new ConcurrentLinkedQueue<>();
@@ -57,7 +59,13 @@ public final class ThreadedLogClient implements LogAccess {
     private final Semaphore bytesInFlight = new Semaphore(MAX_BYTES_IN_FLIGHT, true);
 
     ThreadedLogClient(
-            LogClient client, ThreadedLoop loop, @Nullable CommitHints hints, Duration timeout, Runnable release) {
+            LogClient client,
+            ThreadedLoop loop,
+            @Nullable CommitHints hints,
+            @Nullable Slices slices,
+            Duration timeout,
+            Runnable release) {
+        this.slices = slices;
         this.client = client;
         this.loop = loop;
         this.hints = hints;
@@ -147,6 +155,16 @@ public final class ThreadedLogClient implements LogAccess {
     public Call<OptionalLong> outcome(String token, long deadline) {
         requireNonNull(token, "token");
         return call(deadline, request -> client.outcome(request, token));
+    }
+
+    @Override
+    public Call<byte[]> invoke(String stream, long at, byte[] call, long deadline) {
+        return call(deadline, request -> client.invoke(request, stream, at, call));
+    }
+
+    /** Only an embedded store has them. */
+    public @Nullable Slices slices() {
+        return slices;
     }
 
     public Call<NodeStatus> status(long deadline) {

@@ -18,12 +18,14 @@ import java.util.function.Supplier;
 public final class Codecs {
     private final CustomCodecs custom;
     private final Copying copying;
+    private final boolean standard;
     private final Map<Type, ValueCodec<Object>> values = new ConcurrentHashMap<>();
     private final Map<Type, KeyCodec<Object>> keys = new ConcurrentHashMap<>();
     private final Map<Type, StateCodec<Object>> states = new ConcurrentHashMap<>();
     private final Map<Type, Copier> copiers = new ConcurrentHashMap<>();
 
     public Codecs(Map<Class<?>, Codec<?>> custom) {
+        this.standard = custom.isEmpty();
         this.custom = new CustomCodecs(custom);
         this.copying = new Copying(this.custom);
     }
@@ -42,6 +44,11 @@ public final class Codecs {
 
     public Copier copier(Type type) {
         return cached(copiers, type, "copy", () -> new ResultCopier(type, copying));
+    }
+
+    /** Whether the application has registered none, so that these are like any other client's. */
+    public boolean areStandard() {
+        return standard;
     }
 
     /** Whether the application's own codec stores the class, so that its fields need not be storable. */

@@ -2,6 +2,8 @@ package dev.plait.runtime.internal.codec;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plait.runtime.internal.bytes.HeapBytes;
+import dev.plait.runtime.internal.bytes.LoggedBytes;
 import dev.plait.runtime.internal.codec.SimpleShapes.OfCodec;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -19,6 +21,8 @@ import java.util.concurrent.ConcurrentHashMap;
 final class Copying {
     enum Way {
         SHARE,
+        /** A reference into the log, which must not outlive its view. */
+        LOGGED,
         LEAF,
         CODEC,
         ARRAY,
@@ -64,7 +68,9 @@ final class Copying {
     }
 
     private Way decide(Class<?> type) {
-        if (immutable(type, new HashSet<>()) || Handles.isHandle(type)) {
+        if (type == LoggedBytes.class) {
+            return Way.LOGGED;
+        } else if (type == HeapBytes.class || immutable(type, new HashSet<>()) || Handles.isHandle(type)) {
             return Way.SHARE;
         }
         Class<?> covered = custom.covering(type);

@@ -2,6 +2,8 @@ package dev.plait.runtime.internal.codec;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plait.runtime.internal.bytes.HeapBytes;
+import dev.plait.runtime.internal.bytes.LoggedBytes;
 import dev.plait.runtime.internal.codec.Copying.Way;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
@@ -66,6 +68,7 @@ final class DeepCopy {
         }
         depth++;
         copy = switch (way) {
+            case LOGGED -> exact ? value : new HeapBytes(((LoggedBytes) value).content());
             case LEAF -> leaf(value);
             case CODEC ->
                 copying.codec(value.getClass())

@@ -42,6 +42,8 @@ public final class Handles {
         String name = type.getName();
         return name.equals("dev.plait.runtime.Plait")
                 || name.equals("dev.plait.runtime.Log")
+                || name.equals("dev.plait.runtime.Children")
+                || name.equals("dev.plait.runtime.NamedSnapshots")
                 || name.equals("dev.plait.runtime.Transaction")
                 || (name.startsWith("dev.plait.objects.Shared")
                         && name.indexOf('$') < 0

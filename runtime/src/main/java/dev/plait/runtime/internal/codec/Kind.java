@@ -102,6 +102,14 @@ enum Kind {
         }
     }
 
+    /** Whether the order of its items is an accident of one process. */
+    boolean isUnordered() {
+        return switch (this) {
+            case HASH_SET, HASH_MAP, CONCURRENT_HASH_MAP, CONCURRENT_KEY_SET, IMMUTABLE_SET, IMMUTABLE_MAP -> true;
+            default -> false;
+        };
+    }
+
     static @Nullable Kind named(String storedName) {
         return BY_STORED_NAME.get(storedName);
     }

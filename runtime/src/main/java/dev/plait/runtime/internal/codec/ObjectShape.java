@@ -134,6 +134,11 @@ final class ObjectShape extends Shape {
     }
 
     @Override
+    Set<String> fieldNames() {
+        return slots.keySet();
+    }
+
+    @Override
     List<Shape> parts() {
         return slots.values().stream().map(Slot::shape).toList();
     }

@@ -3,7 +3,11 @@ package dev.plait.runtime.internal.codec;
 import dev.plait.runtime.internal.codec.Tree.Shared;
 import dev.plait.runtime.internal.proxy.SharedProxy;
 import java.lang.reflect.Type;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +42,20 @@ abstract class Shape {
 
     List<Shape> parts() {
         return List.of();
+    }
+
+    Set<String> fieldNames() {
+        return Set.of();
+    }
+
+    /** This shape and all that it can contain. */
+    final Set<Shape> closure() {
+        Set<Shape> met = new HashSet<>(List.of(this));
+        Deque<Shape> waiting = new ArrayDeque<>(met);
+        while (!waiting.isEmpty()) {
+            waiting.remove().parts().stream().filter(met::add).forEach(waiting::add);
+        }
+        return met;
     }
 
     /** Returns {@code rewritten} with the unknown fields of {@code stored}. */

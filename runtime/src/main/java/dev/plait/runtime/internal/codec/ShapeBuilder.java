@@ -1,5 +1,6 @@
 package dev.plait.runtime.internal.codec;
 
+import dev.plait.runtime.Bytes;
 import dev.plait.runtime.Codec;
 import dev.plait.runtime.internal.codec.SimpleShapes.OfArray;
 import dev.plait.runtime.internal.codec.SimpleShapes.OfCodec;
@@ -61,6 +62,8 @@ final class ShapeBuilder {
             return new OfCodec(type, codec);
         } else if (leaf != null) {
             return new OfLeaf(type, leaf);
+        } else if (raw == Bytes.class) {
+            return new SimpleShapes.OfBytes();
         } else if (raw.isEnum()) {
             return new OfEnum(raw);
         } else if (raw.isArray()) {

@@ -2,6 +2,7 @@ package dev.plait.runtime.internal.codec;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plait.runtime.internal.codec.StateCodec.Image;
 import java.util.function.Consumer;
 
 /** The state codec of one type. */
@@ -21,6 +22,34 @@ final class ShapedState implements StateCodec<Object> {
         } catch (RuntimeException | StackOverflowError e) {
             throw Fault.report("store", shape.type, e);
         }
+    }
+
+    @Override
+    public Image image(Object state) {
+        try {
+            Object tree = new Writing(true).write(shape, state);
+            return new Image(Scalars.write(tree), Digest.of(tree));
+        } catch (RuntimeException | StackOverflowError e) {
+            throw Fault.report("store", shape.type, e);
+        }
+    }
+
+    @Override
+    public long digest(Object state) {
+        try {
+            return Digest.of(new Writing(true).write(shape, state));
+        } catch (RuntimeException | StackOverflowError e) {
+            throw Fault.report("store", shape.type, e);
+        }
+    }
+
+    @Override
+    public int layout() {
+        int hash = 0;
+        for (Shape part : shape.closure()) {
+            hash += part.fieldNames().hashCode();
+        }
+        return hash;
     }
 
     @Override

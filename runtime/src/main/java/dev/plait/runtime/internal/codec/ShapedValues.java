@@ -1,9 +1,6 @@
 package dev.plait.runtime.internal.codec;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -53,16 +50,7 @@ final class ShapedValues implements ValueCodec<Object> {
 
     @Override
     public boolean mayHold(Class<?> type) {
-        Set<Shape> met = new HashSet<>(List.of(shape));
-        Deque<Shape> waiting = new ArrayDeque<>(met);
-        while (!waiting.isEmpty()) {
-            Shape next = waiting.remove();
-            if (Types.boxed(type).isAssignableFrom(next.boxed)) {
-                return true;
-            }
-            next.parts().stream().filter(met::add).forEach(waiting::add);
-        }
-        return false;
+        return shape.closure().stream().anyMatch(part -> Types.boxed(type).isAssignableFrom(part.boxed));
     }
 
     @Override

@@ -2,7 +2,10 @@ package dev.plait.runtime.internal.codec;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plait.runtime.Bytes;
 import dev.plait.runtime.Codec;
+import dev.plait.runtime.internal.bytes.Paging;
+import dev.plait.runtime.internal.bytes.StoredBytes;
 import dev.plait.runtime.internal.codec.Tree.Named;
 import dev.plait.runtime.internal.codec.Tree.Shared;
 import java.lang.reflect.Array;
@@ -47,6 +50,30 @@ final class SimpleShapes {
         @Override
         boolean hasIdentity() {
             return leaf.mutable();
+        }
+    }
+
+    static final class OfBytes extends Shape {
+        OfBytes() {
+            super(Bytes.class);
+        }
+
+        @Override
+        Object write(Object value, Writing writing) {
+            if (!(value instanceof StoredBytes bytes)) {
+                throw new Fault(Types.name(value.getClass()) + " is not Plait's own Bytes. Use Bytes.of.");
+            }
+            return bytes.content();
+        }
+
+        @Override
+        Object read(Object node, Reading reading, @Nullable Shared self) {
+            return Paging.bytesOf((byte[]) Leaf.BYTES.read(node));
+        }
+
+        @Override
+        boolean hasIdentity() {
+            return false;
         }
     }
 

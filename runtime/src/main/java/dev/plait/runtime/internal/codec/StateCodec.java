@@ -6,6 +6,17 @@ import java.util.function.Consumer;
 public interface StateCodec<T> {
     byte[] encode(T state);
 
+    /** A state's bytes, and a digest that is the same for equal states whatever the order of their hash tables. */
+    record Image(byte[] bytes, long digest) {}
+
+    Image image(T state);
+
+    /** The digest of {@link #image}. */
+    long digest(T state);
+
+    /** A hash of the stored fields' names, at any depth. Digests can be compared only where this is the same. */
+    int layout();
+
     T decode(byte[] bytes, Consumer<UnknownField> onUnknown);
 
     T copy(T state);

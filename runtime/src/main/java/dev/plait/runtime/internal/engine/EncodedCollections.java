@@ -11,13 +11,17 @@ import dev.plait.runtime.View;
 import dev.plait.runtime.internal.codec.Codecs;
 import dev.plait.runtime.internal.codec.KeyCodec;
 import dev.plait.runtime.internal.codec.ValueCodec;
+import dev.plait.runtime.internal.txn.Attempt;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.lang.reflect.UndeclaredThrowableException;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import lombok.RequiredArgsConstructor;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +48,7 @@ final class EncodedCollections implements CollectionSupport {
     @Override
     public <T> T open(String name, Class<T> type, View view, KeyFormat<?> format) {
         if (format instanceof Keys own) {
-            return engine.openKeyed(name, type, view, own.codec);
+            return type.cast(engine.opener.open(engine.site(name, type, view, own.codec)));
         }
         throw new PlaitException(format.getClass().getName() + " is not Plait's own. Get one from keyFormat.");
     }
@@ -61,6 +65,29 @@ final class EncodedCollections implements CollectionSupport {
         } catch (Throwable e) {
             throw new UndeclaredThrowableException(e);
         }
+    }
+
+    @Override
+    public <T, R extends @Nullable Object> List<R> readAll(List<T> objects, BiFunction<? super T, Integer, R> call) {
+        BulkReads<T, R> reads = new BulkReads<>(engine, objects, call);
+        return engine.transactions.current() != null || objects.size() <= 1 ? reads.run() : engine.snapshot(reads::run);
+    }
+
+    @Override
+    public <R extends @Nullable Object> R withoutConflicts(Supplier<R> body) {
+        Attempt attempt = engine.transactions.current();
+        return attempt == null ? body.get() : attempt.withoutConflicts(body);
+    }
+
+    @Override
+    public @Nullable Object currentTransaction() {
+        return engine.transactions.current();
+    }
+
+    @Override
+    public boolean isReadOnly(Object object) {
+        Attempt attempt = engine.transactions.current();
+        return engine.handleOf(object).past != null || (attempt != null && attempt.isReadOnly());
     }
 
     private static Class<?> rawClass(Type type) {

@@ -2,10 +2,12 @@ package dev.plait.runtime.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plait.runtime.Children;
 import dev.plait.runtime.ClosedException;
-import dev.plait.runtime.Codec;
 import dev.plait.runtime.CollectionSupport;
 import dev.plait.runtime.Log;
+import dev.plait.runtime.NamedSnapshots;
+import dev.plait.runtime.ObjectInfo;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.Statistics;
@@ -14,110 +16,135 @@ import dev.plait.runtime.TypeToken;
 import dev.plait.runtime.View;
 import dev.plait.runtime.internal.client.LogAccess;
 import dev.plait.runtime.internal.client.LogClients;
+import dev.plait.runtime.internal.client.ThreadedLogClient;
 import dev.plait.runtime.internal.codec.Codecs;
 import dev.plait.runtime.internal.codec.KeyCodec;
+import dev.plait.runtime.internal.life.Catalog;
+import dev.plait.runtime.internal.life.ObjectName;
+import dev.plait.runtime.internal.life.Past;
+import dev.plait.runtime.internal.life.SnapshotTable;
 import dev.plait.runtime.internal.object.Counters;
 import dev.plait.runtime.internal.object.Frame;
-import dev.plait.runtime.internal.object.ObjectClass;
 import dev.plait.runtime.internal.proxy.SharedProxy;
-import dev.plait.runtime.internal.txn.Attempt;
 import dev.plait.runtime.internal.txn.Transactions;
-import dev.plait.runtime.internal.view.Moment;
-import dev.plait.runtime.internal.view.ObjectView;
+import dev.plait.runtime.internal.view.Background;
 import dev.plait.runtime.internal.view.OwnWrites;
 import dev.plait.runtime.internal.view.Snapshots;
+import dev.plait.runtime.internal.view.ViewSettings;
 import dev.plait.runtime.internal.view.ViewTable;
 import java.lang.reflect.Type;
-import java.time.Clock;
-import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAccumulator;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The one implementation of {@link Plait}. It owns the connection, the views and the callback threads. */
 public final class Engine implements Plait {
+    /** A short-lived program would otherwise never finish a checkpoint. */
+    private static final long CHECKPOINT_GRACE_NANOS = TimeUnit.SECONDS.toNanos(2);
+
     final LogAccess log;
     final Transactions transactions;
-    private final Codecs codecs;
+    final Opener opener;
+    final Families families;
     private final CollectionSupport collections;
     private final Counters counters = new Counters();
     private final ViewTable views;
+    private final ViewSettings settings;
+    private final Catalog catalog;
+    private final NamedSnapshots namedSnapshots;
     private final Callbacks callbacks;
     private final Log publicLog;
-    /** By type and, for a collection that encodes its own keys, their format. */
-    private final Map<List<Object>, ObjectClass> classes = new ConcurrentHashMap<>();
-
+    private final LongAccumulator knownMark = new LongAccumulator(Math::max, 0);
     private volatile boolean closed;
 
-    public Engine(LogAccess client, Clock clock, Codecs codecs) {
+    /** Where the settings have slices the store is in this process, and so no view is remote. */
+    public Engine(LogAccess client, Codecs codecs, ViewSettings settings) {
         OwnWrites log = new OwnWrites(client);
         Snapshots snapshots = new Snapshots();
+        SnapshotTable table = new SnapshotTable(log);
         this.log = log;
-        this.codecs = codecs;
+        this.settings = settings;
         this.collections = new EncodedCollections(this, codecs);
-        this.transactions = new Transactions(log, snapshots, clock, counters);
-        this.views = new ViewTable(log, snapshots, clock, counters);
+        this.transactions = new Transactions(log, snapshots, settings.clock(), counters);
+        this.views = new ViewTable(log, snapshots, counters, settings);
+        this.opener = new Opener(this, codecs, views, counters);
+        this.catalog = new Catalog(log);
+        this.families = new Families(log, transactions, catalog, table);
+        this.namedSnapshots = new StoreSnapshots(this, table);
         this.callbacks = new Callbacks(log);
         this.publicLog = new ClientLog(client, callbacks);
     }
 
-    public static Plait connect(
-            String url, Duration timeout, boolean sync, Clock clock, Map<Class<?>, Codec<?>> custom) {
-        Codecs codecs = new Codecs(custom);
-        return new Engine(LogClients.connect(url, timeout, sync), clock, codecs);
+    public static Plait connect(String url, ClientSettings given) {
+        Codecs codecs = new Codecs(given.codecs());
+        ThreadedLogClient log = LogClients.connect(url, given.timeout(), given.sync(), given.historyWindow());
+        return new Engine(
+                log,
+                codecs,
+                new ViewSettings(
+                        given.clock(),
+                        given.viewMemoryBytes(),
+                        ViewSettings.CHECKPOINT_BYTES,
+                        new Background(),
+                        stream -> true,
+                        log.slices()));
+    }
+
+    public static Children childrenOf(Object parent) {
+        if (requireNonNull(parent, "parent") instanceof SharedProxy proxy
+                && proxy.plait$handler() instanceof ObjectHandle handle) {
+            return new ChildObjects(handle.engine, handle);
+        }
+        throw new PlaitException(
+                "This " + parent.getClass().getName() + " is a plain object, and so has no children. Pass one that"
+                        + " came from Plait, or 'this' in a @TransactionalMethod.");
     }
 
     @Override
+    @SuppressWarnings("unchecked") // The proxy extends the class of the type that the caller named.
     public <T> T open(String name, TypeToken<T> type, View view) {
-        return proxy(opened(viewOf(name, type.type(), null, view), view), null);
-    }
-
-    <T> T openKeyed(String name, Class<T> type, View view, KeyCodec<Object> keys) {
-        return proxy(opened(viewOf(name, type, keys, view), view), null);
+        return (T) opener.open(site(name, type.type(), view, null));
     }
 
     @Override
+    @SuppressWarnings("unchecked") // As above.
     public <T> Optional<T> find(String name, TypeToken<T> type, View view) {
-        ObjectView object = viewOf(name, type.type(), null, view);
-        Moment past = momentOf(object, view);
-        Attempt attempt = past == null ? transactions.current() : null;
-        boolean exists;
-        if (attempt != null) {
-            exists = attempt.exists(object);
-        } else {
-            ObjectView.Birth birth = object.birth();
-            exists = birth != null && birth.address() <= view.address().orElse(Long.MAX_VALUE);
-        }
-        return exists
-                ? Optional.of(proxy(new ObjectHandle(this, object, past, staleNanos(view), false), null))
-                : Optional.empty();
+        return (Optional<T>) opener.find(site(name, type.type(), view, null));
     }
 
     @Override
+    @SuppressWarnings("unchecked") // As above.
     public <T> T create(String name, T initial, TypeToken<T> type, View view) {
-        if (requireNonNull(initial, "initial") instanceof SharedProxy) {
-            throw new PlaitException(
-                    "The starting state of '" + name + "' is itself a shared object. Pass a plain one.");
-        }
-        if (view.address().isPresent()) {
-            throw new PlaitException("Cannot create '" + name + "' in the past. Use View.at with open or find.");
-        }
-        ObjectView object = viewOf(name, type.type(), null, view);
-        if (initial.getClass() != object.type().rawClass()) {
-            throw new PlaitException("The starting state of '" + name + "' is a "
-                    + initial.getClass().getName() + ", and storing it as a " + type
-                    + " would lose the difference. Name its own class.");
-        }
-        ObjectHandle handle = new ObjectHandle(this, object, null, staleNanos(view), false);
-        handle.createIfAbsent(transactions.current(), initial);
-        return proxy(handle, initial);
+        return (T) opener.create(site(name, type.type(), view, null), requireNonNull(initial, "initial"));
+    }
+
+    @Override
+    public boolean delete(String name) {
+        requireUsable();
+        return families.delete(ObjectName.root(name));
+    }
+
+    @Override
+    public List<ObjectInfo> list(String prefix) {
+        requireUsable();
+        return catalog.roots(requireNonNull(prefix, "prefix"));
+    }
+
+    @Override
+    public NamedSnapshots snapshots() {
+        return namedSnapshots;
+    }
+
+    @Override
+    public <R extends @Nullable Object, E extends Throwable> R snapshotAt(long address, Body<R, E> body) throws E {
+        requireUsable();
+        requireCommitted("read", address);
+        return transactions.snapshotAt(address, requireNonNull(body, "body"));
     }
 
     @Override
@@ -163,7 +190,9 @@ public final class Engine implements Plait {
     @Override
     public long address() {
         requireUsable();
-        return log.snapshot(log.deadline()).await();
+        long mark = log.snapshot(log.deadline()).await();
+        knownMark.accumulate(mark);
+        return mark;
     }
 
     @Override
@@ -186,10 +215,18 @@ public final class Engine implements Plait {
         closed = true;
         transactions.close();
         try {
+            finishCheckpoints();
             log.close();
+            finishCheckpoints();
         } finally {
             callbacks.close();
             views.clear();
+        }
+    }
+
+    private void finishCheckpoints() {
+        if (settings.background() instanceof Background own) {
+            own.close(CHECKPOINT_GRACE_NANOS);
         }
     }
 
@@ -220,54 +257,24 @@ public final class Engine implements Plait {
         return handle.writeAsync(object, new Recorder(handle).record(lambda, withResult), withResult, callbacks);
     }
 
-    private ObjectView viewOf(String name, Type type, @Nullable KeyCodec<Object> keys, View view) {
+    Opener.Site site(String name, Type type, View view, @Nullable KeyCodec<Object> keys) {
         requireUsable();
-        if (view.isRemote()) {
-            throw new PlaitException("Cannot open '" + name
-                    + "' with View.remote(): this version of Plait has no remote" + " views. Use View.local().");
+        ObjectName root = ObjectName.root(name);
+        Past past = null;
+        if (view.isHistorical()) {
+            long address = view.address().orElseGet(this::address);
+            requireCommitted("open '" + name + "'", address);
+            past = new Past(log, address, view.time().orElse(null));
         }
-        List<Object> id = keys == null ? List.of(type) : List.of(type, keys);
-        ObjectClass known = classes.get(id);
-        if (known == null) {
-            // Not computeIfAbsent: the class's static initializer runs here, and may itself open something.
-            ObjectClass made = new ObjectClass(type, codecs, keys, counters, log::deadline);
-            known = Objects.requireNonNullElse(classes.putIfAbsent(id, made), made);
-        }
-        return views.get(requireNonNull(name, "name"), known);
+        boolean remote = view.isRemote() && settings.slices() == null;
+        return new Opener.Site(
+                root, type, new Placement(remote, TimeUnit.NANOSECONDS.convert(view.staleness()), past, keys), null);
     }
 
-    private @Nullable Moment momentOf(ObjectView object, View view) {
-        if (view.address().isEmpty()) {
-            return null;
+    private void requireCommitted(String action, long address) {
+        if (address < 0 || (address > knownMark.get() && address > address())) {
+            throw new PlaitException("Cannot " + action + " at address " + address + ": the log ends at "
+                    + knownMark.get() + ". Take an address from Plait.address() on this store.");
         }
-        long address = view.address().getAsLong();
-        long mark = address();
-        if (address > mark) {
-            throw new PlaitException("Cannot open '" + object.name() + "' at address " + address + ": the log ends at "
-                    + mark + ". Take an address from Plait.address() on this store.");
-        }
-        return new Moment(object, address);
-    }
-
-    private static long staleNanos(View view) {
-        return TimeUnit.NANOSECONDS.convert(view.staleness());
-    }
-
-    private ObjectHandle opened(ObjectView object, View view) {
-        Moment past = momentOf(object, view);
-        ObjectHandle handle = new ObjectHandle(this, object, past, staleNanos(view), true);
-        Attempt attempt = past == null ? transactions.current() : null;
-        if (attempt == null && past == null) {
-            handle.createIfAbsent(null, null);
-        } else if (object.birth() == null && attempt != null && !attempt.isReadOnly()) {
-            handle.createIfAbsent(attempt, null);
-        }
-        return handle;
-    }
-
-    // The proxy extends the class of the type that the caller named.
-    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
-    private static <T> T proxy(ObjectHandle handle, @Nullable Object initial) {
-        return (T) handle.type().newProxy(handle, initial);
     }
 }

@@ -1,6 +1,7 @@
 package dev.plait.runtime.internal.engine;
 
 import dev.plait.runtime.PlaitException;
+import dev.plait.runtime.internal.check.SharedMethod;
 import dev.plait.runtime.internal.object.Key;
 import dev.plait.runtime.internal.object.Op;
 import dev.plait.runtime.internal.object.Operation;
@@ -20,7 +21,7 @@ final class Recorder implements Handler {
     private static final String RULE =
             "The lambda of an asynchronous call must call exactly one @Mutator or @MutatorAccessor, on its parameter";
     /** Numbers that arithmetic does not leave as they are, as it often does zero. Other results are null. */
-    private static final Map<Class<?>, Object> PLACEHOLDERS = Map.of(
+    static final Map<Class<?>, Object> PLACEHOLDERS = Map.of(
             boolean.class,
             false,
             char.class,
@@ -43,7 +44,11 @@ final class Recorder implements Handler {
     private @Nullable Object placeholder;
 
     /** A call that is ready to send. */
-    record Recorded(Operation operation, Op.Invocation call, List<Key> keys) {}
+    record Recorded(Operation operation, Op.Invocation call, List<Key> keys) {
+        boolean isBlind() {
+            return operation.method().kind() == SharedMethod.Kind.MUTATOR;
+        }
+    }
 
     /** A lambda that used the real object by mistake would write at once, and then be refused. */
     static void requireNotRecording(Operation operation) {

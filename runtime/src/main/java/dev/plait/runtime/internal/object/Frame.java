@@ -5,11 +5,14 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.Random;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The method of a shared object that the current thread is running, as {@code CallContext} shows it. */
 public final class Frame {
-    private static final ThreadLocal<@Nullable Frame> CURRENT = new ThreadLocal<>();
+    private static final ThreadLocal<AtomicReference<@Nullable Frame>> CURRENT =
+            ThreadLocal.withInitial(AtomicReference::new);
 
     private final Operation operation;
     private final boolean replay;
@@ -38,12 +41,21 @@ public final class Frame {
     }
 
     public static @Nullable Frame current() {
-        return CURRENT.get();
+        return CURRENT.get().getPlain();
+    }
+
+    /** Lets another thread see which call this one is in. */
+    public static Supplier<@Nullable Frame> watchThisThread() {
+        return CURRENT.get()::getOpaque;
+    }
+
+    public Operation operation() {
+        return operation;
     }
 
     /** A method that runs on the state holds that state's lock, and may be a replay, so it must stay out of Plait. */
     public static void requireOutside() {
-        Frame frame = CURRENT.get();
+        Frame frame = current();
         if (frame != null) {
             throw new PlaitException(frame.operation + " uses Plait or a shared object while it runs on its own state."
                     + " Move that into a @TransactionalMethod.");
@@ -56,11 +68,12 @@ public final class Frame {
 
     @Nullable
     Object run(Object state, @Nullable Object[] arguments) throws Throwable {
-        CURRENT.set(this);
+        AtomicReference<@Nullable Frame> current = CURRENT.get();
+        current.setOpaque(this);
         try {
             return operation.invoke(state, arguments);
         } finally {
-            CURRENT.set(null);
+            current.setOpaque(null);
         }
     }
 

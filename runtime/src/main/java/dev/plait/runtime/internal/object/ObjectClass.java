@@ -1,5 +1,7 @@
 package dev.plait.runtime.internal.object;
 
+import dev.plait.protocol.internal.entry.KeyHash;
+import dev.plait.runtime.Bytes;
 import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.StoredAs;
 import dev.plait.runtime.Unchecked;
@@ -9,7 +11,6 @@ import dev.plait.runtime.internal.check.SharedMethod;
 import dev.plait.runtime.internal.codec.Codecs;
 import dev.plait.runtime.internal.codec.KeyCodec;
 import dev.plait.runtime.internal.codec.StateCodec;
-import dev.plait.runtime.internal.codec.UnknownField;
 import dev.plait.runtime.internal.proxy.Handler;
 import dev.plait.runtime.internal.proxy.ProxyClass;
 import dev.plait.runtime.internal.proxy.SharedProxy;
@@ -24,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -32,16 +32,18 @@ import org.jspecify.annotations.Nullable;
 public final class ObjectClass {
     private final Class<?> rawClass;
     private final Counters counters;
-    private final LongSupplier deadline;
+    private final LongSupplier timeoutNanos;
     private final ProxyClass proxyClass;
     private final StateCodec<Object> stateCodec;
     private final int forkIndex;
     private final @Nullable Operation[] byIndex;
-    private final Map<String, Operation> byLogName = new HashMap<>();
+    private final Map<String, Operation> byName = new HashMap<>();
     private final List<KeyCodec<Object>> keyCodecs = new ArrayList<>();
     private final List<Field> transientFields = new ArrayList<>();
     private final boolean transactional;
     private final boolean accessorsMayWrite;
+    private final boolean holdsBytes;
+    private final int code;
     private final Signature signature;
     private final ReplayLogging logging;
 
@@ -50,8 +52,8 @@ public final class ObjectClass {
             Codecs codecs,
             @Nullable KeyCodec<Object> encodedKeys,
             Counters counters,
-            LongSupplier deadline) {
-        this.deadline = deadline;
+            LongSupplier timeoutNanos) {
+        this.timeoutNanos = timeoutNanos;
         SharedClass shared = ClassInspector.inspect(type, codecs);
         this.rawClass = shared.rawClass();
         this.counters = counters;
@@ -62,6 +64,7 @@ public final class ObjectClass {
         List<List<String>> mutators = new ArrayList<>();
         boolean unchecked = rawClass.isAnnotationPresent(Unchecked.class);
         boolean anyTransactional = false;
+        long hash = stateCodec.layout();
         for (SharedMethod method : shared.methods()) {
             Operation operation = new Operation(method, proxyClass, codecs, encodedKeys);
             byIndex[operation.index()] = operation;
@@ -74,8 +77,11 @@ public final class ObjectClass {
                 names.add(0, method.logName());
                 mutators.add(names);
                 for (String name : names) {
-                    byLogName.put(name, operation);
+                    byName.put(name, operation);
                 }
+                hash += KeyHash.mix(method.logName().hashCode() + method.fingerprint());
+            } else if (method.kind() == SharedMethod.Kind.ACCESSOR) {
+                byName.put(operation.name(), operation);
             }
         }
         for (Class<?> owner = rawClass; owner != null; owner = owner.getSuperclass()) {
@@ -85,6 +91,8 @@ public final class ObjectClass {
                 }
             }
         }
+        this.code = Long.hashCode(KeyHash.mix(hash)) | 1;
+        this.holdsBytes = codecs.values(type).mayHold(Bytes.class);
         this.transactional = anyTransactional;
         this.accessorsMayWrite = unchecked || !transientFields.isEmpty();
         Set<String> keyTypes = new TreeSet<>();
@@ -119,8 +127,23 @@ public final class ObjectClass {
     }
 
     /** The first step of an object that starts from this state or, given null, from the empty constructor. */
-    public Op.Creation creation(@Nullable Object initial) {
-        return new Op.Creation(signature, initial != null, stateCodec.encode(initial == null ? newState() : initial));
+    public Op.Creation creation(@Nullable Object initial, long revision) {
+        return new Op.Creation(
+                new Life(revision, signature, initial != null),
+                stateCodec.encode(initial == null ? newState() : initial));
+    }
+
+    public Signature signature() {
+        return signature;
+    }
+
+    /** A hash of its fields and its mutators' bodies; never 0. */
+    public int code() {
+        return code;
+    }
+
+    public StateCodec<Object> stateCodec() {
+        return stateCodec;
     }
 
     /** Makes a proxy. Its transactional methods find the transient fields of {@code initial}, or of a new instance. */
@@ -148,11 +171,10 @@ public final class ObjectClass {
 
     /** Refuses an object that an unrelated class created, or whose keys are of another type. */
     public void requireCompatible(String name, Signature stored) {
-        if (!signature.isRelatedTo(stored)) {
-            throw new PlaitException("'" + name + "' is a " + stored.typeName() + ", and cannot be opened as a "
-                    + signature.typeName() + ". Choose another name or, if this is that class renamed, annotate it"
-                    + " @StoredAs(\"" + stored.storedName() + "\") and keep its mutators' names as aliases.");
+        if (stored.equals(signature)) {
+            return;
         }
+        requireRelated(name, stored);
         // Keyed methods may come and go. A type has changed only where one is gone and another is new.
         List<String> gone = new ArrayList<>(stored.keyTypes());
         boolean anyNew = false;
@@ -171,6 +193,20 @@ public final class ObjectClass {
                     + String.join(" and ", signature.keyTypes()) + ". A key type cannot change: open it with the"
                     + " old one, or copy it to a new name.");
         }
+    }
+
+    /** Playback asks no more than this, since a server has a collection's keys only as bytes. */
+    public void requireRelated(String name, Signature stored) {
+        if (signature.isRelatedTo(stored)) {
+            return;
+        }
+        boolean builtIn = stored.isBuiltIn() || signature.isBuiltIn();
+        throw new PlaitException("'" + name + "' is a " + stored.shownName() + ", and cannot be opened as a "
+                + signature.shownName() + ". Choose another name"
+                + (builtIn
+                        ? ", or delete it first."
+                        : " or, if this is that class renamed, annotate it @StoredAs(\"" + stored.storedName()
+                                + "\") and keep its mutators' names as aliases."));
     }
 
     /** A state that shares nothing mutable with this one. */
@@ -194,13 +230,14 @@ public final class ObjectClass {
         return fork;
     }
 
-    @Nullable
-    Operation logged(String name) {
-        return byLogName.get(name);
+    /** A {@link #copy} that does not refer into the log. */
+    public Object detachedCopy(Object state) {
+        return holdsBytes ? stateCodec.decode(stateCodec.encode(state), field -> {}) : copy(state);
     }
 
-    Object decodeState(byte[] bytes, Consumer<UnknownField> onUnknown) {
-        return stateCodec.decode(bytes, onUnknown);
+    @Nullable
+    Operation named(String name) {
+        return byName.get(name);
     }
 
     /** Whether accessors may fill caches, and so must run one at a time. */
@@ -210,7 +247,7 @@ public final class ObjectClass {
 
     /** How long a wait that begins now may last. */
     long timeoutNanos() {
-        return deadline.getAsLong() - System.nanoTime();
+        return timeoutNanos.getAsLong();
     }
 
     ReplayLogging logging() {

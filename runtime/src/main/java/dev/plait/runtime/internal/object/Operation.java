@@ -1,5 +1,7 @@
 package dev.plait.runtime.internal.object;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plait.protocol.internal.entry.KeyHash;
 import dev.plait.runtime.CodecException;
 import dev.plait.runtime.internal.check.SharedMethod;
@@ -13,10 +15,10 @@ import dev.plait.runtime.internal.proxy.SharedProxy;
 import java.lang.reflect.Type;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import lombok.extern.slf4j.Slf4j;
@@ -30,6 +32,7 @@ public final class Operation {
     private final SharedMethod method;
     private final ProxyClass proxyClass;
     private final int index;
+    private final String name;
     private final Codecs codecs;
     private final List<ValueCodec<Object>> parameters = new ArrayList<>();
     private final List<KeyCodec<Object>> keyCodecs = new ArrayList<>();
@@ -39,11 +42,19 @@ public final class Operation {
     private final Set<Long> otherFingerprints = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean failureLogged = new AtomicBoolean();
     private volatile @Nullable Copier copier;
+    private volatile @Nullable Wire wire;
+
+    /** The codecs that a remote call needs. A void method has none for its result. */
+    private record Wire(
+            List<ValueCodec<Object>> parameters, @Nullable ValueCodec<Object> result) {}
 
     Operation(SharedMethod method, ProxyClass proxyClass, Codecs codecs, @Nullable KeyCodec<Object> encodedKeys) {
         this.method = method;
         this.proxyClass = proxyClass;
         this.index = proxyClass.methods().indexOf(method.method());
+        this.name = method.kind().logged()
+                ? method.logName()
+                : method.method().getName() + Arrays.toString(method.method().getParameterTypes());
         this.codecs = codecs;
         this.encodedKeys = encodedKeys;
         if (method.kind().logged()) {
@@ -88,7 +99,8 @@ public final class Operation {
     }
 
     /** Fixes all that the call will depend on. The arguments become bytes, so the caller may change them afterwards. */
-    Op.Invocation record(@Nullable Object[] arguments, Instant time) {
+    Op.Invocation record(@Nullable Object[] arguments, Instant time, long seed) {
+        List<ValueCodec<Object>> parameters = parameters();
         List<byte[]> encoded = new ArrayList<>(arguments.length);
         for (int i = 0; i < arguments.length; i++) {
             if (arguments[i] instanceof SharedProxy) {
@@ -97,12 +109,46 @@ public final class Operation {
             }
             encoded.add(parameters.get(i).encode(arguments[i]));
         }
-        long seed = ThreadLocalRandom.current().nextLong();
-        return new Op.Invocation(method.logName(), method.fingerprint(), time, seed, encoded);
+        return new Op.Invocation(name, method.fingerprint(), time, seed, encoded);
+    }
+
+    /** Its name in the log or, for an accessor, in a remote call. */
+    String name() {
+        return name;
+    }
+
+    /** Throws {@link CodecException} unless its arguments and its result can be sent to a server and back. */
+    public void requireSendable() {
+        var unused = wire();
+    }
+
+    private Wire wire() {
+        Wire known = wire;
+        if (known == null) {
+            known = new Wire(
+                    method.parameterTypes().stream().map(codecs::values).toList(),
+                    method.returnType() == void.class ? null : codecs.values(method.returnType()));
+            wire = known;
+        }
+        return known;
+    }
+
+    private List<ValueCodec<Object>> parameters() {
+        return isLogged() ? parameters : wire().parameters();
+    }
+
+    byte[] encodeResult(Object result) {
+        return requireNonNull(wire().result()).encode(result);
+    }
+
+    @Nullable
+    Object decodeResult(byte[] bytes, Consumer<UnknownField> onUnknown) {
+        return requireNonNull(wire().result()).decode(bytes, onUnknown);
     }
 
     @Nullable
     Object[] argumentsOf(Op.Invocation call, Consumer<UnknownField> onUnknown) {
+        List<ValueCodec<Object>> parameters = parameters();
         if (call.arguments().size() != parameters.size()) {
             throw new CodecException(this + " takes " + parameters.size() + " arguments, not "
                     + call.arguments().size() + ".");
@@ -150,18 +196,17 @@ public final class Operation {
         }
     }
 
-    void compareFingerprint(long written, String object) {
-        if (written != method.fingerprint()
-                && written != 0
-                && method.fingerprint() != 0
-                && otherFingerprints.size() < MAX_FINGERPRINT_WARNINGS
-                && otherFingerprints.add(written)) {
+    /** Returns whether the call was made under another body. */
+    boolean compareFingerprint(long written, String object) {
+        boolean other = written != method.fingerprint() && written != 0 && method.fingerprint() != 0;
+        if (other && otherFingerprints.size() < MAX_FINGERPRINT_WARNINGS && otherFingerprints.add(written)) {
             log.warn(
                     "{} is replaying calls on '{}' that were made under other code. If its behaviour has changed, so has"
                             + " the object's history: restore it, and give the new behaviour a new method name.",
                     this,
                     object);
         }
+        return other;
     }
 
     /** Reports each failure where the call was made, and elsewhere only the first, so that replays stay quiet. */

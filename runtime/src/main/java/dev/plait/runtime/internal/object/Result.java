@@ -17,7 +17,7 @@ public record Result(
         @Nullable RuntimeException lost,
         boolean timeRead) {
     /** Stands for {@code this}, which the caller gets as its own proxy. */
-    static final Object SELF = new Object();
+    public static final Object SELF = new Object();
 
     /** This result with its bytes decoded, or else lost. */
     public Result decoded(Codec<?> codec) {

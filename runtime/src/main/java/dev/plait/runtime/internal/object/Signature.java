@@ -14,10 +14,26 @@ import java.util.Set;
  * @param keyTypes the descriptors of its conflict keys
  */
 public record Signature(String typeName, String storedName, List<List<String>> mutators, List<String> keyTypes) {
+    public static boolean isBuiltIn(String typeName) {
+        return typeName.startsWith("dev.plait.objects.");
+    }
+
+    boolean isBuiltIn() {
+        return isBuiltIn(typeName);
+    }
+
+    /** The name by which users know the type. */
+    public String shownName() {
+        return isBuiltIn() ? storedName : typeName;
+    }
+
     /** A class keeps either its name or most of its mutators from one version to the next. */
     boolean isRelatedTo(Signature other) {
         if (typeName.equals(other.typeName)) {
             return true;
+        }
+        if (isBuiltIn() && other.isBuiltIn()) {
+            return storedName.equals(other.storedName);
         }
         Set<String> names = new HashSet<>();
         other.mutators.forEach(names::addAll);

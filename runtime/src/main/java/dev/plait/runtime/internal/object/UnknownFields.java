@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import lombok.RequiredArgsConstructor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps one client's older code from erasing a newer version's fields. Decoding drops such fields; once a value that may
@@ -46,6 +47,11 @@ public final class UnknownFields {
                 more.put(field.owner(), field);
                 fields = more;
             }
+        }
+
+        @Nullable
+        UnknownField any() {
+            return fields.isEmpty() ? null : fields.values().iterator().next();
         }
 
         void onResult(Operation operation) {

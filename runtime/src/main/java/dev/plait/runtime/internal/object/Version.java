@@ -24,6 +24,11 @@ public final class Version {
     /** The latest time that a call has seen. */
     Instant time = Instant.MIN;
 
+    /** 0 while there is no object. */
+    long revision;
+
+    Ledger ledger = Ledger.EMPTY;
+
     private long address;
     private volatile long through;
     private boolean frozen;
@@ -38,6 +43,8 @@ public final class Version {
         Version copy = new Version(type);
         copy.state = state == null ? null : type.copy(state);
         copy.time = time;
+        copy.revision = revision;
+        copy.ledger = ledger;
         copy.address = address;
         copy.through = through;
         return copy;
@@ -45,6 +52,26 @@ public final class Version {
 
     public @Nullable Object state() {
         return state;
+    }
+
+    public long revision() {
+        return revision;
+    }
+
+    public Instant time() {
+        return time;
+    }
+
+    public Ledger ledger() {
+        return ledger;
+    }
+
+    /** Gives a version that no other thread has a state from a checkpoint. */
+    public void restore(Object state, long revision, Instant time, Ledger ledger) {
+        this.state = state;
+        this.revision = revision;
+        this.time = time;
+        this.ledger = ledger;
     }
 
     /** This version or, if the object does not exist in it, one that has the state supplied. */
@@ -71,7 +98,8 @@ public final class Version {
         through = Math.max(through, address);
     }
 
-    void applied(long address) {
+    /** Says that the state is that after the entry at this address. */
+    public void applied(long address) {
         this.address = address;
         through = address;
     }

@@ -2,15 +2,15 @@ package dev.plait.runtime.internal.txn;
 
 import dev.plait.protocol.internal.entry.KeyHash;
 import dev.plait.protocol.internal.entry.Limits;
-import dev.plait.protocol.internal.entry.Proposal;
-import dev.plait.protocol.internal.entry.Write;
 import dev.plait.runtime.ConflictException;
 import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.TooLargeException;
 import dev.plait.runtime.internal.client.LogAccess;
-import dev.plait.runtime.internal.client.Outcome;
 import dev.plait.runtime.internal.client.Turn;
+import dev.plait.runtime.internal.life.Lifeline;
+import dev.plait.runtime.internal.life.ObjectName;
 import dev.plait.runtime.internal.object.Key;
+import dev.plait.runtime.internal.object.Life;
 import dev.plait.runtime.internal.object.Op;
 import dev.plait.runtime.internal.object.Payload;
 import dev.plait.runtime.internal.object.Result;
@@ -36,14 +36,16 @@ import org.jspecify.annotations.Nullable;
  * One run of a transaction. It belongs to one thread.
  *
  * <p>Every read is made at one snapshot, which gives opacity. The writes become one entry, which the sequencer admits
- * only if no key that was read has been written since the snapshot. So a writing transaction is serialized at its entry,
- * and any other at its snapshot. Both lie between its beginning and its end, which makes the order strict.
+ * only if no key that was read has been written since the snapshot, and every object that is written is still there. So a
+ * writing transaction is serialized at its entry, and any other at its snapshot. Both lie between its beginning and its
+ * end, which makes the order strict.
  */
 public final class Attempt {
     private static final long NO_SNAPSHOT = -1;
 
     final Transactions owner;
     final List<Runnable> afterCommit = new ArrayList<>();
+
     /** The open scopes, innermost last. */
     final Deque<Scope> scopes = new ArrayDeque<>(2);
 
@@ -51,6 +53,8 @@ public final class Attempt {
     private final Snapshots snapshots;
     private final Map<String, Footprint> footprints = new LinkedHashMap<>();
     private final Map<ObjectView, Workspace> workspaces = new HashMap<>();
+    private final List<String> watched = new ArrayList<>(0);
+
     /** The object of each buffered write, in order, so that an inner scope can take its own back. */
     private final List<Footprint> writeOrder = new ArrayList<>();
 
@@ -58,6 +62,9 @@ public final class Attempt {
     private @Nullable Turn turn;
     private long snapshot = NO_SNAPSHOT;
     private long bufferedBytes;
+    private long address;
+    private boolean tracksReads = true;
+    private boolean counted = true;
     private @Nullable ConflictException refusal;
 
     Attempt(Transactions owner, LogAccess log, Snapshots snapshots) {
@@ -70,34 +77,72 @@ public final class Attempt {
         return scopes.getLast().readOnly;
     }
 
-    /** Runs the reader on the object as this transaction sees it; {@code absent} stands in before its creation. */
-    public <R> R read(ObjectView view, List<Key> keys, Supplier<Object> absent, Function<Version, R> reader) {
+    /** Keeps a transaction that the application did not ask for out of its statistics. */
+    public void leaveUncounted() {
+        counted = false;
+    }
+
+    /** Runs the reader on a local view as this transaction sees it. */
+    public <R> R read(ObjectView view, List<Key> keys, Subject subject, Function<Version, R> reader) {
         Workspace workspace = workspace(view);
-        if (!scopes.getFirst().readOnly) {
-            footprint(view).read(keys);
+        noteRead(footprint(view), keys);
+        return workspace.read(subject, reader);
+    }
+
+    /** Notes a read that a server is to make, and returns the buffered writes that it has to apply first. */
+    public List<Op> readRemotely(ObjectView view, List<Key> keys) {
+        Footprint footprint = footprint(view);
+        noteRead(footprint, keys);
+        return footprint.writesAffecting(keys);
+    }
+
+    /** Takes what a server found at the snapshot, and whether a buffered write asked for the time. */
+    public void onRemoteRead(ObjectView view, long revision, boolean timeRead) {
+        Footprint footprint = footprint(view);
+        footprint.seenRevision = revision;
+        if (timeRead) {
+            footprint.read(List.of());
         }
-        return workspace.read(absent, reader);
+    }
+
+    /** Notes a read of these keys, or of the whole object, without making one. */
+    public void dependOn(Lifeline line, List<Key> keys) {
+        var unused = snapshot();
+        footprint(line).read(keys);
+    }
+
+    /** Makes the commit conditional on a stream not having moved since the snapshot. */
+    public void watch(String stream) {
+        var unused = snapshot();
+        watched.add(stream);
+    }
+
+    public <R extends @Nullable Object> R withoutConflicts(Supplier<R> body) {
+        boolean before = tracksReads;
+        tracksReads = false;
+        try {
+            return body.get();
+        } finally {
+            tracksReads = before;
+        }
     }
 
     public void write(ObjectView view, Op op, List<Key> keys) {
-        requireRoomFor(view, op);
-        Footprint footprint = footprint(view);
-        footprint.writes.add(new Footprint.Buffered(op, keys));
-        writeOrder.add(footprint);
-        bufferedBytes += Payload.sizeOf(op);
+        write(footprint(view), op, keys);
     }
 
-    /** Runs a call and buffers it. One that throws is buffered too, since it may have changed the state first. */
+    /** Buffers a change that takes no class. */
+    public void change(Lifeline line, Op.Change change) {
+        write(footprint(line), change, List.of());
+    }
+
+    /** Runs a call on a local view and buffers it. One that throws is buffered too, since it may have changed the state. */
     public Result readAndWrite(
-            ObjectView view,
-            Op.Invocation call,
-            List<Key> keys,
-            Supplier<Object> absent,
-            UnaryOperator<Result> finish) {
-        requireRoomFor(view, call);
+            ObjectView view, Op.Invocation call, List<Key> keys, Subject subject, UnaryOperator<Result> finish) {
+        requireRoomFor(view.line(), call);
         Workspace workspace = workspace(view);
         footprint(view).read(keys);
-        Result result = finish.apply(workspace.run(absent, new Footprint.Buffered(call, keys)));
+        Result result = finish.apply(workspace.run(subject, new Footprint.Buffered(call, keys)));
         if (result.lost() == null) {
             write(view, call, keys);
         } else {
@@ -106,45 +151,76 @@ public final class Attempt {
         return result;
     }
 
-    /** Whether this transaction is about to create the object. */
-    public boolean creates(ObjectView view) {
+    /** This transaction's own last change to the object. */
+    public Op.@Nullable Change changeOf(ObjectView view) {
         Footprint footprint = footprints.get(view.stream());
-        Op.Creation creation = footprint == null ? null : footprint.creation();
-        if (creation != null && footprint != null && footprint.view != view) {
-            view.type().requireCompatible(view.name(), creation.signature());
-        }
-        return creation != null;
+        return footprint == null ? null : footprint.lastChange();
     }
 
-    /** Whether the object exists for this transaction. That it does not is a read. */
-    public boolean exists(ObjectView view) {
-        if (creates(view)) {
-            return true;
-        }
-        long address = snapshot();
-        ObjectView.Birth birth = view.birth();
-        if (birth != null && birth.address() <= address) {
-            return true;
-        }
-        footprint(view).read(List.of());
-        return false;
+    /** Whether it has replaced the object's whole state, so that nothing of the snapshot's is left. */
+    public boolean replaces(ObjectView view) {
+        Footprint footprint = footprints.get(view.stream());
+        return footprint != null && footprint.restart() >= 0;
     }
 
-    /** Buffers the creation of an object that does not {@linkplain #exists exist}. */
+    /** The objects below this one that it has changed. */
+    public List<ObjectName> changedBelow(ObjectName parent) {
+        String prefix = parent.descendantPrefix();
+        return footprints.values().stream()
+                .filter(one -> one.lastChange() != null)
+                .map(one -> one.line.name())
+                .filter(name -> name.full().startsWith(prefix))
+                .toList();
+    }
+
+    /** The revision that a read has found at the snapshot, or 0. */
+    public long revisionSeen(ObjectView view) {
+        return Math.max(0, footprint(view).seenRevision);
+    }
+
+    /** The object that has the name for this transaction. That it does, or that none does, is a read. */
+    public @Nullable Life life(Lifeline line) {
+        Footprint footprint = footprint(line);
+        Op.Change own = footprint.lastChange();
+        if (own != null) {
+            return own.life();
+        }
+        Life life = line.at(snapshot()).life();
+        footprint.seenRevision = Life.revisionOf(life);
+        if (life == null) {
+            footprint.read(List.of());
+        } else {
+            guard(line, life.revision(), snapshot);
+        }
+        return life;
+    }
+
+    /** Makes the commit conditional on the object still having the revision that it had at an address. */
+    public void guard(Lifeline line, long revision, long since) {
+        Footprint footprint = footprint(line);
+        if (footprint.guardedRevision != 0 && footprint.guardedRevision != revision) {
+            throw changedMeanwhile(line);
+        }
+        footprint.guardedRevision = revision;
+        footprint.guardedSince = Math.max(footprint.guardedSince, since);
+    }
+
+    /** Buffers the creation of an object that has no {@link #life}. */
     public void create(ObjectView view, Op.Creation creation) {
-        if (!footprint(view).writes.isEmpty()) {
-            throw bornLater(view);
+        Footprint footprint = footprint(view);
+        if (!footprint.writes().isEmpty() && footprint.lastChange() == null) {
+            throw changedMeanwhile(view.line());
         }
-        write(view, creation, List.of());
+        write(footprint, creation, List.of());
     }
 
-    /** The failure for using an object that is newer than the snapshot. A new attempt will see it. */
-    public PlaitException bornLater(ObjectView view) {
+    /** The failure for using an object that has been created or changed since the snapshot. A new attempt will see that. */
+    public PlaitException changedMeanwhile(Lifeline line) {
         if (scopes.getFirst().readOnly) {
-            return new PlaitException("'" + view.name() + "' was created after this snapshot. Use find inside the"
+            return new PlaitException("'" + line.name() + "' was created after this snapshot. Use find inside the"
                     + " snapshot to learn what exists in it.");
         }
-        refusal = new ConflictException(ConflictException.Reason.CHANGED, view.name(), null);
+        refusal = footprint(line).conflict(ConflictException.Reason.CHANGED, KeyHash.WHOLE);
         return refusal;
     }
 
@@ -153,33 +229,40 @@ public final class Attempt {
         return failure.equals(refusal);
     }
 
+    public boolean hasSnapshot() {
+        return snapshot != NO_SNAPSHOT;
+    }
+
     /** Taken on first use: a transaction that only writes needs none. */
-    long snapshot() {
+    public long snapshot() {
         if (snapshot == NO_SNAPSHOT) {
-            Snapshots.Pin held = pin();
-            snapshot = log.snapshot(log.deadline()).await();
-            held.settle(snapshot);
+            pin();
+            standAt(log.snapshot(log.deadline()).await());
         }
         return snapshot;
     }
 
+    void standAt(long address) {
+        snapshot = address;
+        pin().settle(address);
+    }
+
     void takeTurn(List<KeyHash> keys, long holdNanos) {
-        Snapshots.Pin held = pin();
+        pin();
         Turn granted = log.takeTurn(keys, holdNanos, log.deadline()).await();
         turn = granted;
-        snapshot = granted.snapshot();
-        held.settle(snapshot);
+        standAt(granted.snapshot());
     }
 
     /** What to claim so that the next attempt gets through: the keys that this one used, or their whole objects. */
     List<KeyHash> claims(boolean wholeObjects) {
         Set<KeyHash> claims = new LinkedHashSet<>();
         for (Footprint footprint : footprints.values()) {
-            if (wholeObjects) {
-                claims.add(footprint.whole());
-            } else {
+            if (!wholeObjects) {
                 footprint.addReadsTo(claims);
-                footprint.addWritesTo(claims);
+                footprint.addKeysWrittenTo(claims);
+            } else if (footprint.wasRead() || !footprint.writes().isEmpty()) {
+                claims.add(footprint.whole());
             }
         }
         return List.copyOf(claims);
@@ -192,8 +275,8 @@ public final class Attempt {
     /** Discards the later writes. Their reads still count, since what the body did next may depend on them. */
     void rollBackTo(int writeCount) {
         while (writeOrder.size() > writeCount) {
-            List<Footprint.Buffered> writes = writeOrder.remove(writeOrder.size() - 1).writes;
-            bufferedBytes -= Payload.sizeOf(writes.remove(writes.size() - 1).op());
+            bufferedBytes -=
+                    Payload.sizeOf(writeOrder.remove(writeOrder.size() - 1).removeLast());
         }
         for (Workspace workspace : workspaces.values()) {
             workspace.reset();
@@ -205,28 +288,23 @@ public final class Attempt {
         if (writeOrder.isEmpty()) {
             return;
         }
-        List<Write> writes = new ArrayList<>();
-        List<KeyHash> reads = new ArrayList<>();
-        Map<String, Long> streamsRead = new HashMap<>();
-        for (Footprint footprint : footprints.values()) {
-            if (!footprint.writes.isEmpty()) {
-                writes.add(footprint.toWrite());
-            }
-            if (footprint.wasRead()) {
-                footprint.addReadsTo(reads);
-                streamsRead.put(footprint.view.stream(), snapshot);
-            }
-        }
         releasePin();
-        Proposal proposal = new Proposal(writes, reads.isEmpty() ? 0 : snapshot, reads, turn == null ? 0 : turn.id());
-        Outcome outcome = log.append(proposal, streamsRead, log.deadline()).await();
+        Commit commit = new Commit(log, footprints.values(), watched, snapshot);
+        ConflictException conflict = commit.run(turn == null ? 0 : turn.id());
         turn = null;
-        if (outcome instanceof Outcome.Conflicted conflict) {
-            owner.counters.conflicts.increment();
-            refusal = explain(conflict);
-            throw refusal;
+        if (counted) {
+            (conflict == null ? owner.counters.commits : owner.counters.conflicts).increment();
         }
-        owner.counters.commits.increment();
+        if (conflict != null) {
+            refusal = conflict;
+            throw conflict;
+        }
+        address = commit.address;
+    }
+
+    /** Where it landed, or 0. */
+    public long address() {
+        return address;
     }
 
     void release() {
@@ -235,17 +313,6 @@ public final class Attempt {
             log.endTurn(turn);
             turn = null;
         }
-    }
-
-    private ConflictException explain(Outcome.Conflicted conflict) {
-        Footprint culprit = footprints.values().stream()
-                .filter(footprint -> footprint.view.streamHash() == conflict.key().stream())
-                .findFirst()
-                .orElseThrow();
-        return new ConflictException(
-                conflict.reason(),
-                culprit.view.name(),
-                culprit.describe(conflict.key().key()));
     }
 
     private Snapshots.Pin pin() {
@@ -262,19 +329,42 @@ public final class Attempt {
         }
     }
 
-    private void requireRoomFor(ObjectView view, Op op) {
-        if (isReadOnly()) {
-            throw new PlaitException(
-                    "Cannot change '" + view.name() + "' in a snapshot, which only reads. Use transact.");
-        }
-        if (bufferedBytes + Payload.sizeOf(op) > Limits.ENTRY_PAYLOAD_BYTES) {
-            throw new TooLargeException("This write to '" + view.name() + "' takes its transaction past the limit of "
-                    + Limits.ENTRY_PAYLOAD_BYTES + " bytes (10 MiB). Split the value or the transaction.");
+    private void noteRead(Footprint footprint, List<Key> keys) {
+        if (tracksReads && !scopes.getFirst().readOnly) {
+            footprint.read(keys);
         }
     }
 
+    private void write(Footprint footprint, Op op, List<Key> keys) {
+        requireRoomFor(footprint.line, op);
+        footprint.add(new Footprint.Buffered(op, keys));
+        writeOrder.add(footprint);
+        bufferedBytes += Payload.sizeOf(op);
+    }
+
+    public void requireRoomFor(Lifeline line, Op op) {
+        if (isReadOnly()) {
+            throw new PlaitException(
+                    "Cannot change '" + line.name().root() + "' in a snapshot, which only reads. Use transact.");
+        }
+        if (bufferedBytes + Payload.sizeOf(op) > Limits.ENTRY_PAYLOAD_BYTES) {
+            throw new TooLargeException(
+                    "This write to '" + line.name().root() + "' takes its transaction past the limit of "
+                            + Limits.ENTRY_PAYLOAD_BYTES + " bytes (10 MiB). Split the value or the transaction.");
+        }
+    }
+
+    private Footprint footprint(Lifeline line) {
+        return footprints.computeIfAbsent(line.name().stream(), stream -> new Footprint(line, stream));
+    }
+
     private Footprint footprint(ObjectView view) {
-        return footprints.computeIfAbsent(view.stream(), stream -> new Footprint(view));
+        Footprint footprint = footprints.computeIfAbsent(view.stream(), stream -> new Footprint(view.line(), stream));
+        if (footprint.view == null) {
+            footprint.view = view;
+            footprint.line = view.line();
+        }
+        return footprint;
     }
 
     private Workspace workspace(ObjectView view) {

@@ -1,5 +1,7 @@
 package dev.plait.runtime.internal.txn;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plait.protocol.internal.entry.KeyHash;
 import dev.plait.runtime.ConflictException;
 import dev.plait.runtime.Plait;
@@ -10,8 +12,7 @@ import dev.plait.runtime.internal.object.Counters;
 import dev.plait.runtime.internal.view.Snapshots;
 import java.time.Clock;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import lombok.RequiredArgsConstructor;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +64,32 @@ public final class Transactions {
         return runIn(enterWithSnapshot(true), body);
     }
 
+    /** Sets the thread's transaction aside meanwhile. The address is committed. */
+    public <R extends @Nullable Object, E extends Throwable> R snapshotAt(long address, Plait.Body<R, E> body)
+            throws E {
+        Attempt outer = CURRENT.get();
+        CURRENT.set(null);
+        try {
+            Scope scope = enter(true);
+            scope.attempt.standAt(address);
+            return runIn(scope, body);
+        } finally {
+            CURRENT.set(outer);
+        }
+    }
+
+    /** Runs work as part of the thread's transaction, or as one that the statistics do not count. */
+    public <R extends @Nullable Object> R within(Function<Attempt, R> work) {
+        boolean own = current() == null;
+        return this.<R, RuntimeException>transact(() -> {
+            Attempt attempt = requireNonNull(current());
+            if (own) {
+                attempt.leaveUncounted();
+            }
+            return work.apply(attempt);
+        });
+    }
+
     public <R extends @Nullable Object, E extends Throwable> R transact(Plait.Body<R, E> body) throws E {
         if (current() != null) {
             return runIn(enter(false), body);
@@ -72,15 +99,15 @@ public final class Transactions {
         long longestNanos = 0;
         for (int refusals = 1; ; refusals++) {
             Scope scope = enter(false);
-            long start = System.nanoTime();
+            long start = log.nanos();
             try (scope) {
                 if (!claims.isEmpty()) {
                     scope.attempt.takeTurn(claims, MIN_HOLD_NANOS + 4 * longestNanos);
-                    start = System.nanoTime();
+                    start = log.nanos();
                 }
                 return runIn(scope, body);
             } catch (ConflictException e) {
-                long now = System.nanoTime();
+                long now = log.nanos();
                 if (!scope.attempt.wasRefusedWith(e) || now - deadline >= 0) {
                     throw e;
                 }
@@ -149,8 +176,8 @@ public final class Transactions {
     }
 
     /** An interrupt ends the wait early, and the next attempt's first request reports it. */
-    private static void backOff(int refusals) {
+    private void backOff(int refusals) {
         long limit = Math.min(FIRST_BACK_OFF_NANOS << Math.min(refusals - 1, 20), MAX_BACK_OFF_NANOS);
-        LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(limit));
+        log.pause(log.random().nextLong(limit));
     }
 }

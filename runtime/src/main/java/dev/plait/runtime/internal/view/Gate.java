@@ -25,7 +25,7 @@ final class Gate {
         try {
             while (true) {
                 long seen = pages.get();
-                boolean entered = lock.tryLock() || lock.tryLock(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+                boolean entered = lock.tryLock() || lock.tryLock(deadline - log.nanos(), TimeUnit.NANOSECONDS);
                 if (pages.get() != seen) {
                     deadline = log.deadline();
                 } else if (!entered) {
@@ -39,6 +39,10 @@ final class Gate {
         } catch (InterruptedException e) {
             throw interrupted();
         }
+    }
+
+    boolean enterIfFree() {
+        return !lock.isHeldByCurrentThread() && lock.tryLock();
     }
 
     /** Notes that a page has been played, and returns the deadline for the next. */

@@ -1,11 +1,14 @@
 package dev.plait.runtime.internal.view;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plait.protocol.internal.entry.StreamEntry;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
+import dev.plait.runtime.TrimmedException;
 import dev.plait.runtime.internal.client.LogAccess;
 import dev.plait.runtime.internal.object.ObjectClass;
-import dev.plait.runtime.internal.object.Player;
+import dev.plait.runtime.internal.object.UnplayableException;
 import dev.plait.runtime.internal.object.Version;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * one and replaying the log from there.
  *
  * <p>A class that forks leaves its versions here for free, for as long as an open snapshot could want them. Any other
- * class has none until one is first missed. That one costs a replay from the start; from then on a base trails the
- * view, so that later misses replay only what has been added since.
+ * class has none until one is first missed. That one costs a replay from the last checkpoint; from then on a copy
+ * trails the view, so that later misses replay only what has been added since.
  */
 @RequiredArgsConstructor
 final class History {
@@ -31,7 +34,7 @@ final class History {
     private final LogAccess log;
     private final String stream;
     private final ObjectClass type;
-    private final Player player;
+    private final Loader loader;
     private final Snapshots snapshots;
     /** One rebuild from the log at a time, so that those who wait can start from its result. */
     private final Gate gate;
@@ -48,9 +51,13 @@ final class History {
         }
         StreamPage page = floor == null ? null : recent.page(floor.through(), address);
         if (floor != null && page != null) {
-            Version version = copyOf(floor);
-            replay(version, page, 0);
-            return keep(version);
+            try {
+                Version version = copyOf(floor);
+                replay(version, page, 0);
+                return keep(version);
+            } catch (UnplayableException e) {
+                // The rebuild below meets it again, and looks for a base beyond it.
+            }
         }
         long deadline = gate.enter();
         try {
@@ -77,6 +84,27 @@ final class History {
         }
     }
 
+    /** Drops what {@link #onAdvance} kept for snapshots that have ended since. Returns whether it held anything. */
+    boolean prune(Version head) {
+        if (kept.isEmpty() || !type.forks()) {
+            return false;
+        }
+        update(null, head.address());
+        List<Version> left = kept;
+        recent.forgetThrough(left.isEmpty() ? Long.MAX_VALUE : left.get(0).address());
+        return true;
+    }
+
+    synchronized void clear() {
+        kept = List.of();
+        recent.forgetThrough(Long.MAX_VALUE);
+    }
+
+    /** Versions are left out: forks share their state, and there are few copies. */
+    long heapBytes() {
+        return recent.bytes();
+    }
+
     private @Nullable Version floor(long address) {
         Version floor = null;
         for (Version version : kept) {
@@ -88,14 +116,21 @@ final class History {
     }
 
     private Version rebuild(@Nullable Version floor, long address, long firstDeadline) {
-        Version version = floor == null ? new Version(type) : copyOf(floor);
+        Loader.Loaded base = loader.baseBeyond(floor == null ? -1 : floor.through(), address, false);
+        Version version = base != null ? base.version() : copyOf(requireNonNull(floor));
         long deadline = firstDeadline;
         long played = 0;
         while (version.through() < address) {
-            StreamPage page = log.read(StreamRange.forward(stream, version.through(), address), deadline)
-                    .await();
-            replay(version, page, played);
-            played += page.entries().size();
+            try {
+                StreamPage page = log.read(StreamRange.forward(stream, version.through(), address), deadline)
+                        .await();
+                replay(version, page, played);
+                played += page.entries().size();
+            } catch (TrimmedException e) {
+                // The trim has passed the newest base at that address, so this says what is too old.
+                var unused = loader.base(address, false);
+                throw e;
+            }
             deadline = gate.progress();
         }
         return keep(version);
@@ -108,7 +143,7 @@ final class History {
             if (entry.address() > oldest && version.address() <= oldest && played > LONG_REPLAY) {
                 keep(version.copy());
             }
-            player.play(version, entry, false);
+            loader.play(version, entry, false);
             played++;
         }
         version.extendTo(page.completeThrough());

@@ -10,28 +10,44 @@ import org.jspecify.annotations.Nullable;
 public final class Moment {
     private final ObjectView view;
     private final long address;
+
+    /** The stream has no entry between this and the address. */
+    private final long tail;
+
     /** Null while a head that changes in place still serves, so that nothing is copied needlessly. */
-    private volatile @Nullable Version frozen;
+    private volatile @Nullable Held frozen;
+
+    private record Held(Version version, int resets) {}
+
+    public Moment(ObjectView view, long address) {
+        this(view, address, address);
+    }
+
+    public long address() {
+        return address;
+    }
 
     public <R> R read(Function<Version, R> reader) {
         while (true) {
-            Version held = frozen;
-            Version version = held != null ? held : view.playThrough(address);
+            int resets = view.resets();
+            Held held = frozen;
+            boolean usable = held != null && held.resets == resets;
+            Version version = held != null && usable ? held.version : view.playThrough(address, tail);
             long stamp = version.lockForReading();
             try {
                 if (version.isDiscarded()) {
                     continue;
                 }
                 if (version.address() <= address) {
-                    if (held == null && version.isFrozen()) {
-                        frozen = version;
+                    if (!usable && version.isFrozen()) {
+                        frozen = new Held(version, resets);
                     }
                     return reader.apply(version);
                 }
             } finally {
                 version.unlock(stamp);
             }
-            frozen = view.rebuild(address);
+            frozen = new Held(view.rebuild(address), resets);
         }
     }
 }

@@ -1,80 +1,91 @@
 package dev.plait.runtime.internal.view;
 
 import dev.plait.protocol.internal.entry.KeyHash;
-import dev.plait.protocol.internal.entry.Part;
-import dev.plait.protocol.internal.entry.Proposal;
 import dev.plait.protocol.internal.entry.StreamEntry;
 import dev.plait.protocol.internal.entry.StreamPage;
-import dev.plait.protocol.internal.entry.StreamRange;
-import dev.plait.protocol.internal.entry.Write;
-import dev.plait.runtime.ConflictException;
+import dev.plait.runtime.TrimmedException;
+import dev.plait.runtime.internal.bytes.LostBytes;
 import dev.plait.runtime.internal.client.LogAccess;
-import dev.plait.runtime.internal.client.Outcome;
-import dev.plait.runtime.internal.client.StreamNames;
-import dev.plait.runtime.internal.object.Key;
+import dev.plait.runtime.internal.life.Lifeline;
+import dev.plait.runtime.internal.life.ObjectName;
 import dev.plait.runtime.internal.object.ObjectClass;
-import dev.plait.runtime.internal.object.Op;
 import dev.plait.runtime.internal.object.Player;
+import dev.plait.runtime.internal.object.UnplayableException;
 import dev.plait.runtime.internal.object.Version;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One object in one client, shared by all its proxies and threads.
  *
- * <p>Readers play the log back themselves; nothing runs in the background, so a client that only writes holds no state.
- * The head of a class that forks is frozen and replaced, and its readers take no lock. Any other head is changed in
- * place under its lock. Playback goes no further than the reader needs, which leaves the head at a transaction's
- * snapshot unless someone has already asked for more.
+ * <p>Readers play the log back themselves, so a client that only writes holds no state. The head of a class that forks is
+ * frozen and replaced, and its readers take no lock. Any other head is changed in place under its lock. Playback goes no
+ * further than the reader needs, which leaves the head at a transaction's snapshot unless someone has already asked for
+ * more.
+ *
+ * <p>The head starts from the newest base. It goes back to the loader whenever the stream does not lead on: after a trim,
+ * a rollback or an eviction, and when it is far behind.
  */
 public final class ObjectView {
-    private final String name;
+    /** About what a view takes before it holds any state. */
+    private static final int OWN_HEAP_BYTES = 2048;
+
+    private static final int PAGES_BEFORE_SKIPPING = 4;
+
+    private final Surroundings around;
+    private final LogAccess log;
+    private final Lifeline line;
     private final String stream;
     private final long streamHash;
     private final ObjectClass type;
     private final Player player;
-    private final LogAccess log;
     private final Feed feed;
+    private final Loader loader;
+    private final Checkpointer checkpointer;
     private final History history;
     private final Gate gate;
     private final StaleReads staleReads;
+    private final Budget.Ticket ticket = new Budget.Ticket(this);
+    private final AtomicInteger resets = new AtomicInteger();
+
+    /** Its {@code through} is 0 while nothing is loaded. */
     private volatile Version head;
-    private volatile @Nullable Birth birth;
+
     /** Whether the last playback succeeded. */
     private volatile boolean loaded;
 
-    /** When an object was created, and whether from a state that the application gave. */
-    public record Birth(long address, boolean given) {}
-
-    ObjectView(String name, ObjectClass type, Player player, OwnWrites log, Snapshots snapshots) {
-        this.name = name;
-        this.stream = StreamNames.ofObject(name);
+    ObjectView(Surroundings around, ObjectName name, ObjectClass type, Player player) {
+        this.around = around;
+        this.log = around.log();
+        this.line = new Lifeline(log, name);
+        this.stream = name.stream();
         this.streamHash = KeyHash.hashStream(stream);
         this.type = type;
         this.player = player;
-        this.log = log;
         this.feed = new Feed(log, stream);
-        this.history = new History(log, stream, type, player, snapshots, new Gate(log, stream));
+        this.loader = new Loader(around, line, type, player);
+        this.checkpointer = new Checkpointer(around, line, type, player);
+        this.history = new History(log, stream, type, loader, around.snapshots(), new Gate(log, stream));
         this.gate = new Gate(log, stream);
-        this.staleReads = new StaleReads(log, stream);
-        this.head = emptyHead();
+        this.staleReads = new StaleReads(around.log(), stream);
+        this.head = shareable(new Version(type));
     }
 
+    /** For messages. */
     public String name() {
-        return name;
+        return line.name().toString();
+    }
+
+    public Lifeline line() {
+        return line;
     }
 
     public String stream() {
         return stream;
-    }
-
-    public long streamHash() {
-        return streamHash;
     }
 
     public ObjectClass type() {
@@ -85,47 +96,9 @@ public final class ObjectView {
         return player;
     }
 
-    /** The object's creation, or null if it does not exist yet. This asks the store until the answer is known. */
-    public @Nullable Birth birth() {
-        if (birth == null) {
-            lookForBirth();
-        }
-        return birth;
-    }
-
-    /** Creates the object, unless it exists or someone else gets there first. */
-    public void createIfAbsent(Supplier<Op.Creation> creation) {
-        long deadline = log.deadline();
-        while (birth == null) {
-            long absentAt = lookForBirth();
-            if (birth != null) {
-                return;
-            }
-            Op.Creation op = creation.get();
-            Write write = writeOf(List.of(op), List.of());
-            Proposal proposal = new Proposal(List.of(write), absentAt, List.of(KeyHash.whole(stream)), 0);
-            Outcome outcome = log.append(proposal, Map.of(stream, absentAt), log.deadline())
-                    .await();
-            if (outcome instanceof Outcome.Committed committed) {
-                birth = new Birth(committed.address(), op.given());
-            } else if (outcome instanceof Outcome.Conflicted conflict && System.nanoTime() - deadline >= 0) {
-                throw new ConflictException(conflict.reason(), name, null);
-            }
-        }
-    }
-
-    /** The object's part of an entry with these steps. No keys means the whole object. */
-    public Write writeOf(List<Op> ops, Collection<Key> keys) {
-        long[] hashes = new long[keys.size()];
-        int i = 0;
-        for (Key key : keys) {
-            hashes[i++] = key.hash();
-        }
-        return new Write(Part.data(stream, player.payloadOf(ops)), hashes);
-    }
-
     /** Runs the reader on a version with this client's writes, and all others acknowledged over {@code staleNanos} ago. */
     public <R> R read(long staleNanos, Function<Version, R> reader) {
+        ticket.touch();
         while (true) {
             Version version = head;
             if (!log.isCurrent(streamHash, version.through())) {
@@ -142,6 +115,31 @@ public final class ObjectView {
         }
     }
 
+    /** Does work that reads this view, again if bytes that the view had left in the log turn out to be trimmed. */
+    public <R> R reloadingIfLost(Supplier<R> work) {
+        while (true) {
+            int seen = resets.get();
+            try {
+                return work.get();
+            } catch (LostBytes e) {
+                e.requireTrimmed();
+                var unused = gate.enter();
+                try {
+                    if (resets.compareAndSet(seen, seen + 1)) {
+                        unload();
+                    }
+                } finally {
+                    gate.leave();
+                }
+            }
+        }
+    }
+
+    /** Changes when versions that were had from this view should no longer be used. */
+    public int resets() {
+        return resets.get();
+    }
+
     /** Catches up if the view is new or stuck, so that a long or failing playback comes before a write, not after it. */
     public void load() {
         if (!loaded) {
@@ -149,15 +147,33 @@ public final class ObjectView {
         }
     }
 
+    /** Catches up, and checkpoints on this thread if the object's streams hold far more than its state. Returns whether it exists. */
+    public boolean checkpointIfWasteful() {
+        Optional<Runnable> work =
+                read(0, version -> Optional.ofNullable(version.state()).map(state -> checkpointer.whenIdle(version)));
+        work.ifPresent(Runnable::run);
+        return work.isPresent();
+    }
+
     /** Plays at least every entry up to a committed address, and returns the head. */
     public Version playThrough(long address) {
+        return playThrough(address, address);
+    }
+
+    /** The same, where the stream is known to have no entry between {@code tail} and the address. */
+    Version playThrough(long address, long tail) {
+        ticket.touch();
         Version version = head;
         long through = version.through();
-        if (through >= address || log.isCurrent(streamHash, through)) {
+        if (through >= Math.min(address, tail) || log.isCurrent(streamHash, through)) {
             return version;
         }
-        if (feed.fetchedThrough() < address) {
-            feed.fetchLatest();
+        if (through != 0 && feed.fetchedThrough() < address) {
+            try {
+                feed.fetchLatest();
+            } catch (TrimmedException e) {
+                // Playback meets it again, and loads a base.
+            }
         }
         return advanceTo(address);
     }
@@ -166,18 +182,49 @@ public final class ObjectView {
         return history.at(address);
     }
 
-    private Version catchUp() {
-        return advanceTo(feed.fetchLatest());
+    /** Lets go of the versions that no snapshot needs any more. */
+    void tidy() {
+        if (history.prune(head)) {
+            charge();
+        }
     }
 
-    private long lookForBirth() {
-        StreamPage page = log.read(new StreamRange(stream, 0, StreamRange.LATEST, false, 1), log.deadline())
-                .await();
-        if (!page.entries().isEmpty()) {
-            StreamEntry first = page.entries().get(0);
-            birth = new Birth(first.address(), player.creationIn(first).given());
+    void charge() {
+        around.budget().charge(ticket, OWN_HEAP_BYTES + checkpointer.heapBytes(head.ledger()) + history.heapBytes());
+    }
+
+    boolean unloadUnlessBusy() {
+        if (!gate.enterIfFree()) {
+            return false;
         }
-        return page.through();
+        try {
+            unload();
+            return true;
+        } finally {
+            gate.leave();
+        }
+    }
+
+    private void unload() {
+        loaded = false;
+        head = shareable(new Version(type));
+        feed.onPlayed(0);
+        history.clear();
+        staleReads.forget();
+    }
+
+    private Version catchUp() {
+        boolean anew = head.through() == 0;
+        for (long deadline = log.deadline(); ; anew = true) {
+            try {
+                return advanceTo(anew ? line.refresh().through() : feed.fetchLatest());
+            } catch (TrimmedException e) {
+                // The present is never too old, so a trim has overtaken the mark that was asked for.
+                if (log.nanos() - deadline >= 0) {
+                    throw e;
+                }
+            }
+        }
     }
 
     private Version advanceTo(long target) {
@@ -188,8 +235,11 @@ public final class ObjectView {
         long deadline = gate.enter();
         boolean succeeded = false;
         try {
-            while (head.through() < target) {
-                play(feed.pageAfter(head.through(), target, deadline), target);
+            for (int pages = 0; head.through() < target; pages++) {
+                boolean wantsBase = head.through() == 0 || pages == PAGES_BEFORE_SKIPPING;
+                if (!wantsBase || !skipAhead(target)) {
+                    playPage(target, deadline);
+                }
                 deadline = gate.progress();
             }
             succeeded = true;
@@ -198,7 +248,31 @@ public final class ObjectView {
             loaded = succeeded;
             feed.onPlayed(head.through());
             gate.leave();
+            charge();
         }
+    }
+
+    private void playPage(long target, long deadline) {
+        try {
+            play(feed.pageAfter(head.through(), target, deadline), target);
+        } catch (TrimmedException | UnplayableException e) {
+            if (!skipAhead(target)) {
+                throw e;
+            }
+        } catch (LostBytes e) {
+            e.requireTrimmed();
+            unload();
+        }
+    }
+
+    /** Replaces the head with a base, if there is one between it and the target. */
+    private boolean skipAhead(long target) {
+        Loader.Loaded base = loader.baseBeyond(head.through() == 0 ? -1 : head.through(), target, true);
+        if (base != null) {
+            checkpointer.onLoaded(base);
+            head = shareable(base.version());
+        }
+        return base != null;
     }
 
     private void play(StreamPage page, long target) {
@@ -244,7 +318,7 @@ public final class ObjectView {
             playAll(version, entries);
         } finally {
             if (version.isDiscarded()) {
-                head = emptyHead();
+                head = shareable(new Version(type));
             }
             version.unlock(stamp);
         }
@@ -252,12 +326,13 @@ public final class ObjectView {
 
     private void playAll(Version version, List<StreamEntry> entries) {
         for (StreamEntry entry : entries) {
-            player.play(version, entry, true);
+            long weight = version.ledger().weight();
+            loader.play(version, entry, true);
+            checkpointer.onPlayed(version, weight);
         }
     }
 
-    private Version emptyHead() {
-        Version empty = new Version(type);
-        return type.forks() ? empty.freeze() : empty;
+    private Version shareable(Version version) {
+        return type.forks() ? version.freeze() : version;
     }
 }

@@ -51,7 +51,11 @@ final class RecentEntries {
         return new StreamPage(page, to, false);
     }
 
-    private void forgetThrough(long address) {
+    synchronized long bytes() {
+        return bytes;
+    }
+
+    synchronized void forgetThrough(long address) {
         while (!entries.isEmpty()
                 && (entries.getFirst().address() <= address || entries.size() > MAX_ENTRIES || bytes > MAX_BYTES)) {
             StreamEntry oldest = entries.removeFirst();

@@ -54,6 +54,11 @@ public final class Snapshots {
             recent = snapshot;
         }
 
+        /** Stands for every snapshot from this address on. */
+        public void raise(long atLeast) {
+            address = atLeast;
+        }
+
         public void release() {
             pins.remove(this);
         }

@@ -18,7 +18,7 @@ final class StaleReads {
     /** The head if it will do, or else what {@code catchUp} returns. */
     Version within(long boundNanos, Version head, Supplier<Version> catchUp) {
         CatchUp known = last;
-        long now = System.nanoTime();
+        long now = log.nanos();
         if (known != null
                 && now - known.beganNanos() < boundNanos
                 && known.ownWrites() == log.begun(stream)
@@ -29,5 +29,10 @@ final class StaleReads {
         Version version = catchUp.get();
         last = new CatchUp(now, ownWrites, version.through());
         return version;
+    }
+
+    /** The head may come back older than what readers have seen. */
+    void forget() {
+        last = null;
     }
 }

@@ -1,37 +1,28 @@
 package dev.plait.runtime.internal.view;
 
+import dev.plait.runtime.internal.life.ObjectName;
 import dev.plait.runtime.internal.object.Counters;
 import dev.plait.runtime.internal.object.ObjectClass;
 import dev.plait.runtime.internal.object.Player;
 import dev.plait.runtime.internal.object.UnknownFields;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
-import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
-import java.time.Clock;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import lombok.EqualsAndHashCode;
 import lombok.RequiredArgsConstructor;
-import org.jspecify.annotations.Nullable;
 
-/**
- * A client's views. One lives as long as a proxy refers to it. Up to 1,024 recently opened ones are also kept while
- * memory allows, so that code which opens an object for each request does not replay it after every collection.
- */
-@RequiredArgsConstructor
+/** A client's views. One lives as long as a proxy refers to it, or the {@link Budget} keeps it. */
 public final class ViewTable {
-    private static final int RECENT = 1024;
-
-    private final OwnWrites log;
-    private final Snapshots snapshots;
-    private final Clock clock;
-    private final Counters counters;
+    private final Surroundings around;
     private final UnknownFields unknownFields = new UnknownFields();
     private final Map<Id, Slot> views = new ConcurrentHashMap<>();
     private final ReferenceQueue<ObjectView> collected = new ReferenceQueue<>();
-    private final AtomicReferenceArray<@Nullable SoftReference<ObjectView>> recent = new AtomicReferenceArray<>(RECENT);
+
+    public ViewTable(OwnWrites log, Snapshots snapshots, Counters counters, ViewSettings settings) {
+        around = new Surroundings(log, snapshots, counters, settings, new Budget(settings.memoryBytes(), counters));
+    }
 
     /** Not a record, whose generated equals is slow to link in a new JVM. */
     @EqualsAndHashCode
@@ -50,31 +41,36 @@ public final class ViewTable {
         }
     }
 
-    public ObjectView get(String name, ObjectClass type) {
+    public ObjectView get(ObjectName name, ObjectClass type) {
         for (Reference<?> gone = collected.poll(); gone != null; gone = collected.poll()) {
             views.remove(((Slot) gone).id, gone);
         }
-        Id id = new Id(name, type);
+        Id id = new Id(name.full(), type);
         while (true) {
             Slot slot = views.get(id);
             ObjectView view = slot == null ? null : slot.get();
             if (view == null) {
-                view = new ObjectView(
-                        name, type, new Player(name, type, clock, counters, unknownFields), log, snapshots);
+                long author = around.log().random().nextLong();
+                Player player = new Player(
+                        name.toString(), type, author, around.settings().clock(), around.counters(), unknownFields);
+                view = new ObjectView(around, name, type, player);
                 Slot fresh = new Slot(id, view, collected);
                 if (!(slot == null ? views.putIfAbsent(id, fresh) == null : views.replace(id, slot, fresh))) {
                     continue;
                 }
+                view.charge();
             }
-            recent.set(Math.floorMod(view.streamHash(), RECENT), new SoftReference<>(view));
             return view;
         }
     }
 
+    /** Lets go of the versions that no snapshot needs any more. Otherwise a view does so only when it moves on. */
+    public void tidy() {
+        around.budget().views().forEach(ObjectView::tidy);
+    }
+
     public void clear() {
         views.clear();
-        for (int i = 0; i < RECENT; i++) {
-            recent.set(i, null);
-        }
+        around.budget().clear();
     }
 }

@@ -12,6 +12,7 @@ import dev.plait.logunit.internal.store.StoreThreads;
 import dev.plait.protocol.internal.layout.Layout;
 import dev.plait.protocol.internal.layout.NodeId;
 import dev.plait.protocol.internal.local.CommitHints;
+import dev.plait.protocol.internal.local.Slices;
 import dev.plait.protocol.internal.message.Message;
 import dev.plait.protocol.internal.message.Message.Envelope;
 import dev.plait.protocol.internal.message.Message.Farewell;
@@ -65,6 +66,8 @@ public final class Node {
     private final Tenure tenure;
     private final @Nullable Membership membership;
     private final Set<Session> sessions = new LinkedHashSet<>();
+    private final Set<Session> ownSessions = new LinkedHashSet<>();
+    private ObjectHost host = ObjectHost.NONE;
     private @Nullable EpochChange loneChange;
     private @Nullable Goodbye stopped;
 
@@ -148,6 +151,28 @@ public final class Node {
         return hints;
     }
 
+    /** Any thread may use these. */
+    public Slices slices() {
+        return store.slices();
+    }
+
+    /** To be called before {@link #start}. */
+    public void attach(ObjectHost objects) {
+        host = objects;
+    }
+
+    ObjectHost host() {
+        return host;
+    }
+
+    /** Takes a connection from its own {@link ObjectHost}, which does not count as a client. */
+    public Link.Listener acceptOwn(Link link) {
+        Session session = new Session(this, loop, link);
+        sessions.add(session);
+        ownSessions.add(session);
+        return session;
+    }
+
     /** Takes a connection from a client or another node. */
     public Link.Listener accept(Link link) {
         Session session = new Session(this, loop, link);
@@ -218,7 +243,7 @@ public final class Node {
         if (stopped != null) {
             return stopped;
         }
-        if (sessions.size() > MAX_CONNECTIONS) {
+        if (sessions.size() - ownSessions.size() > MAX_CONNECTIONS) {
             return new Goodbye(Farewell.RETRY, "the server is at its limit of " + MAX_CONNECTIONS + " connections");
         }
         String problem = problem();
@@ -237,7 +262,7 @@ public final class Node {
                 layout.epoch(),
                 store.mark(),
                 store.diskBytes(),
-                sessions.size(),
+                sessions.size() - ownSessions.size(),
                 full,
                 up.isEmpty() ? 1 : Roster.copies(up),
                 up.isEmpty() ? List.of() : Roster.statuses(layout, up));
@@ -253,6 +278,7 @@ public final class Node {
 
     void forget(Session session) {
         sessions.remove(session);
+        ownSessions.remove(session);
     }
 
     private void beat() {
@@ -278,6 +304,9 @@ public final class Node {
         } else if (message instanceof Sealed answer) {
             requireNonNull(loneChange).onSealed(from, answer);
         } else {
+            if (message instanceof NodeMessage.Store batch) {
+                host.onStored(batch.entries());
+            }
             tenure.onEpochMessage(from, envelope);
         }
     }
@@ -296,6 +325,7 @@ public final class Node {
                 membership.onLeased();
             }
             List.copyOf(sessions).forEach(Session::admit);
+            host.onDuty(requireNonNull(tenure.layout()).dutyOf(self));
             listener.onReady();
         }
 

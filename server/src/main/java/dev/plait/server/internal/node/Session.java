@@ -3,6 +3,7 @@ package dev.plait.server.internal.node;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.logunit.internal.Appender;
+import dev.plait.protocol.internal.entry.Limits;
 import dev.plait.protocol.internal.layout.Layout;
 import dev.plait.protocol.internal.message.Message;
 import dev.plait.protocol.internal.message.Message.EndTurn;
@@ -14,6 +15,8 @@ import dev.plait.protocol.internal.message.Message.GetStatus;
 import dev.plait.protocol.internal.message.Message.Goodbye;
 import dev.plait.protocol.internal.message.Message.Heartbeat;
 import dev.plait.protocol.internal.message.Message.Hello;
+import dev.plait.protocol.internal.message.Message.Invoke;
+import dev.plait.protocol.internal.message.Message.InvokeReply;
 import dev.plait.protocol.internal.message.Message.ListStreams;
 import dev.plait.protocol.internal.message.Message.MarkReply;
 import dev.plait.protocol.internal.message.Message.PeerHello;
@@ -75,6 +78,8 @@ final class Session implements Link.Listener, Appender.Writer {
     private long writer;
     private int openReads;
     private int openQuestions;
+    private long openCallBytes;
+    private long bytesSinceWritable;
     private int badHeartbeats;
     private boolean closed;
 
@@ -178,6 +183,8 @@ final class Session implements Link.Listener, Appender.Writer {
             return read(reply -> to.reads().onGetBounds(m, reply));
         } else if (message instanceof ListStreams m) {
             return read(reply -> to.reads().onListStreams(m, reply));
+        } else if (message instanceof Invoke m) {
+            return invoke(to, m);
         } else if (message instanceof GetMark m) {
             return ask(to, m.id(), AskMark::new);
         } else if (message instanceof Fence m) {
@@ -226,6 +233,32 @@ final class Session implements Link.Listener, Appender.Writer {
             reply(reply);
             link.resume();
         });
+        return true;
+    }
+
+    /** So many can be under way that their replies are bounded only by dropping large ones, which the client asks for again. */
+    private boolean invoke(Roles to, Invoke call) {
+        if (openQuestions >= MAX_OPEN_QUESTIONS || openCallBytes >= Limits.FRAME_BYTES) {
+            return false;
+        }
+        openQuestions++;
+        openCallBytes += call.call().length;
+        Consumer<Reply> done = reply -> {
+            openQuestions--;
+            openCallBytes -= call.call().length;
+            if (link.isWritable()) {
+                bytesSinceWritable = 0;
+            }
+            int bytes = reply instanceof InvokeReply answer ? answer.answer().length : 0;
+            if (bytes > 0 && bytesSinceWritable > Limits.FRAME_BYTES) {
+                reply(new Refused(call.id(), Refusal.UNAVAILABLE, "this client does not read its replies fast enough"));
+            } else {
+                bytesSinceWritable += bytes;
+                reply(reply);
+            }
+            link.resume();
+        };
+        to.reads().onInvoke(call, done, at -> node.host().invoke(call, at, done));
         return true;
     }
 

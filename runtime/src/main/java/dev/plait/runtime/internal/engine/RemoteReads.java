@@ -1,0 +1,79 @@
+package dev.plait.runtime.internal.engine;
+
+import dev.plait.protocol.internal.entry.Limits;
+import dev.plait.protocol.internal.entry.StreamRange;
+import dev.plait.runtime.TooLargeException;
+import dev.plait.runtime.TrimmedException;
+import dev.plait.runtime.internal.client.Call;
+import dev.plait.runtime.internal.client.LogAccess;
+import dev.plait.runtime.internal.engine.Recorder.Recorded;
+import dev.plait.runtime.internal.object.Op;
+import dev.plait.runtime.internal.object.Operation;
+import dev.plait.runtime.internal.object.Player;
+import dev.plait.runtime.internal.object.Result;
+import dev.plait.runtime.internal.object.Signature;
+import dev.plait.runtime.internal.object.Version;
+import dev.plait.runtime.internal.remote.RemoteAnswer;
+import dev.plait.runtime.internal.remote.RemoteCall;
+import dev.plait.runtime.internal.txn.Attempt;
+import dev.plait.runtime.internal.view.ObjectView;
+import java.util.List;
+import java.util.function.Supplier;
+import lombok.RequiredArgsConstructor;
+import org.jspecify.annotations.Nullable;
+
+/** The client's end of one remote view. */
+@RequiredArgsConstructor
+final class RemoteReads {
+    private final LogAccess log;
+    private final ObjectView view;
+    private final Binding binding;
+
+    /** Fails unless the server has the class. */
+    void probe() {
+        var unused = send(StreamRange.LATEST, List.of()).get();
+    }
+
+    /** Sends an accessor's call or, in a transaction, a mutator's that is yet to be buffered. The supplier waits. */
+    Supplier<Result> start(@Nullable Attempt attempt, long address, Recorded call) {
+        if (attempt == null) {
+            Supplier<RemoteAnswer> answer = send(address, List.of(call.call()));
+            return () -> resultOf(answer.get(), List.of(call.call()), call.operation());
+        }
+        List<Op> ops = attempt.readRemotely(view, call.keys());
+        ops.add(call.call());
+        Supplier<RemoteAnswer> asked = send(attempt.snapshot(), ops);
+        return () -> {
+            RemoteAnswer answer = asked.get();
+            attempt.onRemoteRead(view, answer.found(), answer.timeRead());
+            return resultOf(answer, ops, call.operation());
+        };
+    }
+
+    private Supplier<RemoteAnswer> send(long address, List<Op> ops) {
+        Signature signature = view.type().signature();
+        byte[] call = new RemoteCall(signature.typeName(), signature.storedName(), ops).encode();
+        if (call.length > Limits.ENTRY_PAYLOAD_BYTES + Limits.PAGE_BYTES) {
+            throw new TooLargeException("A call on the remote view of '" + view.name() + "' takes " + call.length
+                    + " bytes with its transaction's writes, and the limit is 10 MiB. Pass less, or use a local view.");
+        }
+        Call<byte[]> answer = log.invoke(view.stream(), address, call, log.deadline());
+        return () -> {
+            try {
+                return RemoteAnswer.decode(answer.await());
+            } catch (TrimmedException e) {
+                throw view.line().tooOld(address);
+            }
+        };
+    }
+
+    private Result resultOf(RemoteAnswer answer, List<Op> ops, Operation operation) {
+        binding.check(answer.revision());
+        if (answer.found() != 0) {
+            return answer.toResult(view.player(), operation);
+        }
+        Version version = new Version(view.type()).orElse(binding::absent);
+        ops.subList(0, ops.size() - 1).forEach(op -> view.player().speculate(version, op, Player.Want.NOTHING));
+        return view.player().speculate(version, ops.get(ops.size() - 1), Player.Want.COPY);
+    }
+}

@@ -1,0 +1,41 @@
+package dev.plait.runtime.internal.object;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * What went into a version, beyond its state.
+ *
+ * @param weight of all entries since the creation; the same on every reader, so that all agree on where to checkpoint
+ * @param codes the last few versions of the class that have written, in the order in which each first did
+ * @param foreign whether this view has replayed a call that was made under another mutator body
+ * @param storedBytes the state from which this view began, and the arguments since
+ * @param heapBytes an estimate of the heap, if all of that were still live
+ */
+public record Ledger(long weight, List<Integer> codes, boolean foreign, long storedBytes, long heapBytes) {
+    static final Ledger EMPTY = new Ledger(0, List.of(), false, 0, 0);
+
+    /** What an entry costs to keep and to replay, apart from its payload. */
+    private static final int ENTRY_WEIGHT = 128;
+
+    private static final int MAX_CODES = 16;
+
+    Ledger after(int payloadBytes, int code, boolean otherBody, long stored, long heap) {
+        List<Integer> writers = codes;
+        if (code != 0 && !codes.contains(code)) {
+            writers = new ArrayList<>(codes.subList(codes.size() < MAX_CODES ? 0 : 1, codes.size()));
+            writers.add(code);
+        }
+        return new Ledger(
+                weight + payloadBytes + ENTRY_WEIGHT,
+                writers,
+                foreign || otherBody,
+                storedBytes + stored,
+                heapBytes + heap);
+    }
+
+    /** Code that replayed another body's calls may stand in for them only if it came after that body. */
+    public boolean vouchesFor(int code) {
+        return !foreign || (!codes.isEmpty() && codes.get(codes.size() - 1) == code);
+    }
+}

@@ -1,0 +1,122 @@
+package dev.plait.runtime.internal.txn;
+
+import dev.plait.protocol.internal.entry.Guard;
+import dev.plait.protocol.internal.entry.KeyHash;
+import dev.plait.protocol.internal.entry.Proposal;
+import dev.plait.protocol.internal.entry.Write;
+import dev.plait.runtime.ConflictException;
+import dev.plait.runtime.StoreFullException;
+import dev.plait.runtime.internal.client.LogAccess;
+import dev.plait.runtime.internal.client.Outcome;
+import dev.plait.runtime.internal.life.Lifeline;
+import dev.plait.runtime.internal.life.Trimmer;
+import dev.plait.runtime.internal.object.Op;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import lombok.RequiredArgsConstructor;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a transaction's footprints into one entry, and proposes it. */
+@RequiredArgsConstructor
+final class Commit {
+    private final LogAccess log;
+    private final Collection<Footprint> footprints;
+
+    /** Streams that are no object's, and must not have moved since the snapshot. */
+    private final Collection<String> watched;
+
+    private final long snapshot;
+
+    /** Where it landed. */
+    long address;
+
+    /** Returns null once the entry has landed, or else why it was refused. Either way the turn is over. */
+    @Nullable
+    ConflictException run(long turn) {
+        List<Write> writes = new ArrayList<>();
+        List<KeyHash> reads = new ArrayList<>();
+        Map<String, Long> streamsRead = new HashMap<>();
+        for (Footprint footprint : footprints) {
+            footprint.addWritesTo(writes);
+            if (footprint.wasRead()) {
+                footprint.addReadsTo(reads);
+                streamsRead.put(footprint.stream, snapshot);
+            }
+        }
+        for (String stream : watched) {
+            reads.add(KeyHash.whole(stream));
+            streamsRead.put(stream, snapshot);
+        }
+        long deadline = log.deadline();
+        for (long held = turn; ; held = 0) {
+            Outcome outcome =
+                    append(new Proposal(writes, reads.isEmpty() ? 0 : snapshot, reads, held, guards()), streamsRead);
+            if (outcome instanceof Outcome.Committed committed) {
+                address = committed.address();
+                footprints.forEach(footprint -> footprint.onCommitted(address));
+                return null;
+            } else if (outcome instanceof Outcome.Conflicted conflict) {
+                return explain(conflict);
+            }
+            ConflictException refusal = renewGuards(deadline);
+            if (refusal != null) {
+                return refusal;
+            }
+        }
+    }
+
+    private List<Guard> guards() {
+        List<Guard> guards = new ArrayList<>();
+        for (Footprint footprint : footprints) {
+            if (footprint.needsGuard()) {
+                guards.add(footprint.line.guard(footprint.guardedSince));
+            }
+        }
+        return guards;
+    }
+
+    private Outcome append(Proposal proposal, Map<String, Long> streamsRead) {
+        try {
+            return log.append(proposal, streamsRead, log.deadline()).await();
+        } catch (StoreFullException e) {
+            if (!footprints.stream()
+                    .allMatch(one -> one.writes().isEmpty() || one.lastChange() instanceof Op.Deletion)) {
+                throw e;
+            }
+            List<Write> writes = new ArrayList<>(proposal.writes());
+            writes.add(Trimmer.RELEASES_SPACE);
+            Proposal urgent =
+                    new Proposal(writes, proposal.snapshot(), proposal.reads(), proposal.turn(), proposal.guards());
+            return log.append(urgent, streamsRead, log.deadline()).await();
+        }
+    }
+
+    /** A guard also fails for being old. All are looked at, so that a new attempt knows of every change. */
+    private @Nullable ConflictException renewGuards(long deadline) {
+        ConflictException refusal = null;
+        for (Footprint footprint : footprints) {
+            if (footprint.needsGuard()) {
+                Lifeline.Known known = footprint.line.refresh();
+                footprint.guardedSince = known.through();
+                if (known.revision() != footprint.guardedRevision) {
+                    refusal = footprint.conflict(ConflictException.Reason.CHANGED, KeyHash.WHOLE);
+                } else if (refusal == null && log.nanos() - deadline >= 0) {
+                    refusal = footprint.conflict(ConflictException.Reason.FORGOTTEN, KeyHash.WHOLE);
+                }
+            }
+        }
+        return refusal;
+    }
+
+    private ConflictException explain(Outcome.Conflicted conflict) {
+        for (Footprint footprint : footprints) {
+            if (footprint.streamHash == conflict.key().stream()) {
+                return footprint.conflict(conflict.reason(), conflict.key().key());
+            }
+        }
+        return new ConflictException(conflict.reason(), String.join(", ", watched), null);
+    }
+}

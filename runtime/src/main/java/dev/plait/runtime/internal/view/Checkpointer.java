@@ -1,0 +1,291 @@
+package dev.plait.runtime.internal.view;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plait.protocol.internal.entry.KeyHash;
+import dev.plait.protocol.internal.entry.Part;
+import dev.plait.protocol.internal.entry.Proposal;
+import dev.plait.protocol.internal.entry.Write;
+import dev.plait.runtime.CodecException;
+import dev.plait.runtime.PlaitException;
+import dev.plait.runtime.TooLargeException;
+import dev.plait.runtime.internal.bytes.LostBytes;
+import dev.plait.runtime.internal.client.LogAccess;
+import dev.plait.runtime.internal.client.Outcome;
+import dev.plait.runtime.internal.codec.StateCodec.Image;
+import dev.plait.runtime.internal.life.Event;
+import dev.plait.runtime.internal.life.Lifeline;
+import dev.plait.runtime.internal.life.Manifest;
+import dev.plait.runtime.internal.object.Ledger;
+import dev.plait.runtime.internal.object.ObjectClass;
+import dev.plait.runtime.internal.object.Player;
+import dev.plait.runtime.internal.object.Version;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import lombok.RequiredArgsConstructor;
+import lombok.extern.slf4j.Slf4j;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checkpoints one view, and compares it with others' checkpoints.
+ *
+ * <p>A <em>point</em> is an entry at which the object's weight passes a multiple of a power of two near the state's size.
+ * Every reader meets the same points without being told, so one writes the checkpoint and the rest check their digests
+ * against it. That costs about a byte of checkpoint for each byte of log, and adds nothing to the object's own stream.
+ *
+ * <p>The manifest is conditional on the life stream not having moved since before the first part was written. So a
+ * checkpoint counts only when it is complete, never spans a deletion, and no trim can have touched its parts.
+ */
+@Slf4j
+@RequiredArgsConstructor
+final class Checkpointer {
+    private static final int EVENTS_SEARCHED = 16;
+    private static final long MAX_JITTER_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+    /** An idle object's checkpoint must save at least this part of the least spacing. */
+    private static final int LEAST_SAVING_DIVISOR = 64;
+
+    private final Surroundings around;
+    private final Lifeline line;
+    private final ObjectClass type;
+    private final Player player;
+    private final AtomicReference<@Nullable Capture> pending = new AtomicReference<>();
+    private volatile Size size = new Size(0, 0);
+
+    /** The last digest that had no checkpoint to be compared with yet. */
+    private volatile @Nullable Digest unchecked;
+
+    private volatile boolean diverged;
+
+    /** Why a checkpoint is considered. */
+    enum Occasion {
+        POINT,
+        /** It is written only if that frees most of the object's space. */
+        IDLE,
+        /** It lets go of the history to which the object went back. */
+        REVERSION
+    }
+
+    private record Capture(Occasion occasion, long at, Instant time, Ledger ledger, Supplier<Image> image) {}
+
+    /** The encoded size of the state, when the ledger's stored bytes were these. */
+    private record Size(long stateBytes, long storedBytes) {}
+
+    private record Digest(long at, long value) {}
+
+    /** The ledger's estimate, less what the last encoding showed to be overwritten. */
+    long heapBytes(Ledger ledger) {
+        Size known = size;
+        long live = known.stateBytes + Math.max(0, ledger.storedBytes() - known.storedBytes);
+        return ledger.storedBytes() <= live
+                ? ledger.heapBytes()
+                : (long) ((double) ledger.heapBytes() * live / ledger.storedBytes());
+    }
+
+    /** Called before the version is shared. */
+    void onLoaded(Loader.Loaded loaded) {
+        long stored = loaded.version().ledger().storedBytes();
+        size = new Size(stored, stored);
+        if (loaded.base() != null && loaded.base().kind() == Event.Kind.REVERSION) {
+            submit(loaded.version(), Occasion.REVERSION);
+        }
+    }
+
+    /** Called by the thread that has just played an entry, and still has the version to itself. */
+    void onPlayed(Version version, long weightBefore) {
+        long weight = version.ledger().weight();
+        if (weight < weightBefore) {
+            size = new Size(0, 0);
+        } else if (weight / spacing() != weightBefore / spacing() && (type.forks() || pending.get() == null)) {
+            submit(version, Occasion.POINT);
+        }
+    }
+
+    private long spacing() {
+        long bytes = size.stateBytes;
+        return Math.max(around.settings().checkpointBytes(), Long.highestOneBit(bytes + bytes / 2));
+    }
+
+    private void submit(Version version, Occasion occasion) {
+        if (version.state() != null && pending.getAndSet(capture(version, occasion)) == null) {
+            around.settings().background().execute(this::runPending);
+        }
+    }
+
+    /** Takes one capture, and goes to the back of the line with the next, so that a busy object holds up no other. */
+    private void runPending() {
+        Capture capture = requireNonNull(pending.get());
+        try {
+            run(capture);
+        } finally {
+            if (!pending.compareAndSet(capture, null)) {
+                around.settings().background().execute(this::runPending);
+            }
+        }
+    }
+
+    /** Takes the state now, under the caller's lock, and returns the rest of the work. */
+    Runnable whenIdle(Version version) {
+        Capture capture = capture(version, Occasion.IDLE);
+        return () -> run(capture);
+    }
+
+    private Capture capture(Version version, Occasion occasion) {
+        Object state = requireNonNull(version.state());
+        Supplier<Image> image;
+        try {
+            if (type.forks()) {
+                Object fork = type.copy(state);
+                image = () -> type.stateCodec().image(fork);
+            } else {
+                Image now = type.stateCodec().image(state);
+                image = () -> now;
+            }
+        } catch (PlaitException | LostBytes | OutOfMemoryError e) {
+            image = () -> {
+                throw e;
+            };
+        }
+        return new Capture(occasion, version.address(), version.time(), version.ledger(), image);
+    }
+
+    private void run(Capture capture) {
+        try {
+            Image image = capture.image.get();
+            size = new Size(image.bytes().length, capture.ledger.storedBytes());
+            boolean faithful = player.unknownField() == null;
+            Digest earlier = unchecked;
+            if (earlier != null) {
+                compare(earlier);
+            }
+            if (faithful
+                    && !diverged
+                    && capture.ledger.vouchesFor(type.code())
+                    && around.settings().writesCheckpoints().test(line.name().stream())
+                    && write(capture, image)) {
+                unchecked = null;
+            } else if (faithful && !capture.ledger.foreign()) {
+                Digest digest = new Digest(capture.at, image.digest());
+                unchecked = compare(digest) ? null : digest;
+            }
+        } catch (CodecException | TooLargeException | OutOfMemoryError e) {
+            // Without a new measure it would try again, at the same cost, at every point.
+            size = new Size(capture.ledger.storedBytes(), capture.ledger.storedBytes());
+            cannotCheckpoint(e.toString());
+        } catch (PlaitException | LostBytes e) {
+            log.debug("A checkpoint of '{}' is left to the next point", line.name(), e);
+        }
+    }
+
+    /** Returns whether there was a checkpoint at that address. */
+    private boolean compare(Digest own) {
+        for (Event event : line.eventsAfter(own.at, EVENTS_SEARCHED)) {
+            Manifest theirs = event.manifest();
+            if (theirs != null && theirs.at() == own.at) {
+                if (theirs.code() == type.code() && theirs.digest() != own.value) {
+                    diverged = true;
+                    around.counters()
+                            .raise(type.rawClass().getName() + " is not deterministic: this view of '" + line.name()
+                                    + "' differs from the checkpoint at address " + own.at
+                                    + ", though both ran the same calls. Make its"
+                                    + " mutators depend only on the state, their arguments and CallContext.");
+                }
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean write(Capture capture, Image image) {
+        LogAccess access = around.log();
+        int partBytes = 4 * around.settings().checkpointBytes();
+        byte[] bytes = image.bytes();
+        if (bytes.length > partBytes) {
+            // All readers are here at once, and the losers' parts would be wasted.
+            access.pause(access.random().nextLong(MAX_JITTER_NANOS));
+        }
+        Lifeline.Known known = line.refresh();
+        if (known.life() == null
+                || !isWanted(capture, bytes.length, requireNonNull(known.event()))
+                || !restores(image)) {
+            return false;
+        }
+        List<Long> parts = new ArrayList<>();
+        int from = 0;
+        for (; bytes.length - from > partBytes; from += partBytes) {
+            Proposal part = Proposal.unconditional(List.of(partOf(bytes, from, from + partBytes)));
+            parts.add(
+                    ((Outcome.Committed) access.append(part, access.deadline()).await()).address());
+        }
+        parts.add(0L);
+        Manifest manifest = new Manifest(
+                capture.at,
+                capture.time,
+                capture.ledger.weight(),
+                capture.ledger.codes(),
+                type.code(),
+                image.digest(),
+                bytes.length,
+                partBytes,
+                parts);
+        Write event = Event.of(Event.Kind.CHECKPOINT, known.life(), 0, manifest).toWrite(line.name());
+        String life = line.name().lifeStream();
+        Proposal last = new Proposal(
+                List.of(event, partOf(bytes, from, bytes.length)), known.through(), List.of(KeyHash.whole(life)), 0);
+        boolean written = access.append(last, Map.of(life, known.through()), access.deadline())
+                        .await()
+                instanceof Outcome.Committed;
+        if (written) {
+            around.counters().checkpoints.increment();
+        }
+        return written;
+    }
+
+    private boolean isWanted(Capture capture, int stateBytes, Event last) {
+        Manifest previous = last.manifest();
+        if (last.position() > capture.at || (previous != null && previous.at() == capture.at)) {
+            return false;
+        }
+        long since = capture.ledger.weight() - (previous == null ? 0 : previous.weight());
+        return switch (capture.occasion) {
+            // Readers whose states differ in size have different points.
+            case POINT -> since >= stateBytes / 4;
+            case REVERSION -> true;
+            case IDLE ->
+                last.kind() == Event.Kind.REVERSION
+                        || storedSinceBase(capture)
+                                >= 2L * stateBytes + around.settings().checkpointBytes() / LEAST_SAVING_DIVISOR;
+        };
+    }
+
+    private long storedSinceBase(Capture capture) {
+        Event base = line.baseAt(line.known().through(), false);
+        Manifest manifest = base == null ? null : base.manifest();
+        return capture.ledger.weight() + (manifest == null ? 0 : manifest.bytes() - manifest.weight());
+    }
+
+    private boolean restores(Image image) {
+        boolean same = type.stateCodec().digest(type.stateCodec().decode(image.bytes(), field -> {})) == image.digest();
+        if (!same) {
+            cannotCheckpoint(
+                    "its state does not come back the same once stored. Check its codecs, constructors and hashCode methods.");
+        }
+        return same;
+    }
+
+    private Write partOf(byte[] bytes, int from, int to) {
+        return Write.whole(Part.data(line.name().checkpointStream(), Arrays.copyOfRange(bytes, from, to)));
+    }
+
+    private void cannotCheckpoint(String why) {
+        around.counters()
+                .raise("'" + line.name() + "', a " + type.rawClass().getName()
+                        + ", cannot be checkpointed, so it keeps all its history: " + why);
+    }
+}

@@ -1,0 +1,66 @@
+package dev.plait.server.internal.host;
+
+import dev.plait.protocol.internal.entry.Entry;
+import dev.plait.protocol.internal.entry.Part;
+import dev.plait.protocol.internal.layout.Shards;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What has been written to objects since upkeep last looked. The node's loop adds to it, and upkeep drains it. */
+public final class Growth {
+    private static final int MAX_STREAMS = 65_536;
+
+    /** About what an entry costs beyond its payload. */
+    private static final int ENTRY_BYTES = 128;
+
+    private Map<String, long[]> bytesByStream = new LinkedHashMap<>();
+    private boolean wantsSweep;
+    private volatile long duty;
+
+    /** Bytes by stream, and whether some growth may have been missed. */
+    record News(Map<String, long[]> bytesByStream, boolean wantsSweep) {}
+
+    /** Returns whether this is the first news since the last {@link #drain}. */
+    public synchronized boolean onStored(List<Entry> entries) {
+        boolean wasEmpty = bytesByStream.isEmpty();
+        for (Entry entry : entries) {
+            for (Part part : entry.parts()) {
+                if (part.kind() == Part.Kind.DATA && part.stream().startsWith("object")) {
+                    add(part);
+                }
+            }
+        }
+        return wasEmpty && !bytesByStream.isEmpty();
+    }
+
+    private void add(Part part) {
+        if (bytesByStream.size() < MAX_STREAMS || bytesByStream.containsKey(part.stream())) {
+            bytesByStream.computeIfAbsent(part.stream(), stream -> new long[1])[0] +=
+                    part.payload().length + ENTRY_BYTES;
+        } else {
+            wantsSweep = true;
+        }
+    }
+
+    /** A node does not see what is written while it is away, or to a partition before it comes to it. */
+    public synchronized void onDuty(long shards) {
+        wantsSweep = true;
+        duty = shards;
+    }
+
+    public boolean isOwn(String stream) {
+        return (Shards.ofStream(stream) & duty) != 0;
+    }
+
+    public synchronized boolean hasNews() {
+        return wantsSweep || !bytesByStream.isEmpty();
+    }
+
+    synchronized News drain() {
+        News news = new News(bytesByStream, wantsSweep);
+        bytesByStream = new LinkedHashMap<>();
+        wantsSweep = false;
+        return news;
+    }
+}
