@@ -139,6 +139,7 @@ class ConcurrencyTest extends WithStore {
             return proceed.call();
         })) {
             Counter counter = client.open("c", Counter.class);
+            assertThat(counter.count()).isZero();
             hold.set(true);
             reads.set(0);
             CompletableFuture<Long> early =

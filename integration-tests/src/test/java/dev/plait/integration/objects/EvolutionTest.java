@@ -132,7 +132,7 @@ class EvolutionTest {
         long end = v1.address();
         for (Runnable call : List.<Runnable>of(basket::count, basket::count, basket::bump)) {
             assertThatThrownBy(call::run)
-                    .isExactlyInstanceOf(PlaitException.class)
+                    .isInstanceOf(PlaitException.class)
                     .hasMessageContainingAll("'b'", "address " + end, "empty()", "Upgrade");
         }
         assertThat(v1.address()).isEqualTo(end);

@@ -13,6 +13,10 @@ import dev.plait.runtime.internal.client.LogAccess;
 import dev.plait.runtime.internal.client.LogClients;
 import dev.plait.runtime.internal.codec.Codecs;
 import dev.plait.runtime.internal.engine.Engine;
+import dev.plait.runtime.internal.life.Catalog;
+import dev.plait.runtime.internal.life.ObjectName;
+import dev.plait.runtime.internal.life.SnapshotTable;
+import dev.plait.runtime.internal.life.Trimmer;
 import dev.plait.runtime.internal.view.Background;
 import dev.plait.runtime.internal.view.ViewSettings;
 import dev.plait.server.PlaitServer;
@@ -101,6 +105,29 @@ final class Fixtures {
                         new Background(),
                         stream -> true,
                         null));
+    }
+
+    /** A client that checkpoints every few kilobytes, before the read that passes a point returns. */
+    static Plait checkpointing(String url) {
+        LogAccess log = LogClients.connect(url, Duration.ofSeconds(30), true);
+        return new Engine(
+                log,
+                new Codecs(Map.of()),
+                new ViewSettings(Clock.systemUTC(), 1 << 26, 4096, Runnable::run, stream -> true, null));
+    }
+
+    /** Trims every object as if the history window had passed. */
+    static void trimAll(String url) {
+        try (LogAccess log = LogClients.connect(url, Duration.ofSeconds(30), true)) {
+            trimAll(log);
+        }
+    }
+
+    static void trimAll(LogAccess log) {
+        SnapshotTable.Table snapshots = new SnapshotTable(log).read();
+        for (ObjectName name : new Catalog(log).page("", "")) {
+            new Trimmer(log).trim(name, Long.MAX_VALUE, snapshots);
+        }
     }
 
     /** What Plait logs while the work runs. */

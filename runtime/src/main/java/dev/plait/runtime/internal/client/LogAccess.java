@@ -62,7 +62,7 @@ public interface LogAccess extends AutoCloseable {
     /** Has a server run a call, of at most 10 MiB, on its view of an object as of an address or the latest. */
     Call<byte[]> invoke(String stream, long at, byte[] call, long deadline);
 
-    /** This, {@link #random} and {@link #pause} are seams, so that a simulation can run whole objects from a seed. */
+    /** This and the next three are seams, so that a simulation can run whole objects from a seed. */
     default long nanos() {
         return System.nanoTime();
     }
@@ -76,6 +76,9 @@ public interface LogAccess extends AutoCloseable {
     default void pause(long nanos) {
         LockSupport.parkNanos(nanos);
     }
+
+    /** Hears of what is only weakly held. A simulation keeps it, since no seed decides when the collector runs. */
+    default void retain(Object cached) {}
 
     /** The address of the write that an {@link OutcomeUnknownException} names, or empty if it will never land. */
     Call<OptionalLong> outcome(String token, long deadline);

@@ -7,6 +7,7 @@ import dev.plait.runtime.ConflictException;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.Transaction;
+import dev.plait.runtime.TrimmedException;
 import dev.plait.runtime.internal.client.LogAccess;
 import dev.plait.runtime.internal.object.Counters;
 import dev.plait.runtime.internal.view.Snapshots;
@@ -120,6 +121,13 @@ public final class Transactions {
                 }
                 if (claims.isEmpty() || refusals > REFUSALS_BEFORE_WHOLE_TURN) {
                     backOff(refusals);
+                }
+            } catch (TrimmedException e) {
+                // A snapshot that has left the history window is one more reason to run again.
+                if (!scope.attempt.hasSnapshot()
+                        || scope.attempt.snapshot() > e.trimmedThrough()
+                        || log.nanos() - deadline >= 0) {
+                    throw e;
                 }
             }
         }

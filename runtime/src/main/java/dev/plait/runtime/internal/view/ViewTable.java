@@ -58,6 +58,7 @@ public final class ViewTable {
                 if (!(slot == null ? views.putIfAbsent(id, fresh) == null : views.replace(id, slot, fresh))) {
                     continue;
                 }
+                around.log().retain(view);
                 view.charge();
             }
             return view;

@@ -1,0 +1,287 @@
+package dev.plait.integration.objects;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.plait.integration.objects.Fixtures.Counter;
+import dev.plait.integration.objects.Fixtures.Stock;
+import dev.plait.runtime.Accessor;
+import dev.plait.runtime.Bytes;
+import dev.plait.runtime.ClosedException;
+import dev.plait.runtime.ConflictKey;
+import dev.plait.runtime.Mutator;
+import dev.plait.runtime.MutatorAccessor;
+import dev.plait.runtime.Plait;
+import dev.plait.runtime.TrimmedException;
+import dev.plait.runtime.Unchecked;
+import dev.plait.runtime.View;
+import dev.plait.runtime.internal.client.LogAccess;
+import dev.plait.runtime.internal.client.LogClients;
+import dev.plait.runtime.internal.life.ObjectName;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CheckpointsTest extends WithServer {
+    static class Blobs {
+        private final Map<Integer, Bytes> byKey = new TreeMap<>();
+
+        @Mutator
+        void put(@ConflictKey int key, Bytes value) {
+            byKey.put(key, value);
+        }
+
+        @Accessor
+        Bytes get(@ConflictKey int key) {
+            return byKey.get(key);
+        }
+    }
+
+    private static Bytes blob(int seed, int length) {
+        byte[] bytes = new byte[length];
+        new Random(seed).nextBytes(bytes);
+        return Bytes.of(bytes);
+    }
+
+    private long trimOf(String object) {
+        try (LogAccess log = LogClients.connect(url, Duration.ofSeconds(30), true)) {
+            return log.bounds(ObjectName.root(object).stream(), log.deadline())
+                    .await()
+                    .trimmedThrough();
+        }
+    }
+
+    @Test
+    void newClientsAndViewsBehindTheTrimStartFromTheCheckpoint() {
+        Counter behind = newClient().open("c", Counter.class);
+        assertThat(behind.count()).isZero();
+        Counter counter = plait.open("c", Counter.class);
+        for (int i = 0; i < 500; i++) {
+            counter.next();
+        }
+        Fixtures.trimAll(url);
+
+        Plait fresh = newClient();
+        assertThat(fresh.open("c", Counter.class).count()).isEqualTo(500);
+        assertThat(fresh.statistics().entriesPlayed()).isLessThan(100);
+        assertThat(trimOf("c")).isGreaterThan(400);
+        assertThat(behind.next()).isEqualTo(501);
+    }
+
+    @Test
+    void readersAndAHeldSnapshotNeverSeePartialStateWhileTrimsRace() throws Exception {
+        Stock stock = plait.open("s", Stock.class);
+        List<Plait> readers = List.of(newClient(), own(Fixtures.checkpointing(url)), plait);
+        AtomicInteger done = new AtomicInteger();
+        int rounds = 400;
+        try (LogAccess log = LogClients.connect(url, Duration.ofSeconds(30), true)) {
+            Fixtures.inParallel(18, thread -> {
+                Plait client = readers.get(thread % readers.size());
+                Stock view = client.open("s", Stock.class);
+                while (done.get() < rounds) {
+                    int least = done.get();
+                    if (thread == 0) {
+                        plait.transact(() -> {
+                            stock.add("a", 1);
+                            stock.add("b", stock.level("a") - stock.level("b"));
+                        });
+                        done.incrementAndGet();
+                    } else if (thread == 1) {
+                        Fixtures.trimAll(log);
+                    } else {
+                        assertThat(view.level("a")).isGreaterThanOrEqualTo(least);
+                        try {
+                            client.snapshot(() -> {
+                                int a = view.level("a");
+                                Thread.sleep(thread == 2 ? 200 : 5);
+                                assertThat(view.level("b")).isEqualTo(a).isGreaterThanOrEqualTo(least);
+                            });
+                        } catch (TrimmedException e) {
+                            assertThat(e).hasMessageContaining("too old");
+                        }
+                    }
+                }
+            });
+        }
+        assertThat(trimOf("s")).isPositive();
+        assertThat(newClient().open("s", Stock.class).level("b")).isEqualTo(rounds);
+        readers.forEach(client -> assertThat(client.statistics().alarms()).isEmpty());
+    }
+
+    @Test
+    void objectWithoutACheckpointKeepsItsEntriesAndHoldsBackNoOther() {
+        Counter unread = plait.open("unread", Counter.class);
+        Counter read = plait.open("read", Counter.class);
+        for (int i = 0; i < 300; i++) {
+            plait.transact(() -> {
+                unread.add(1);
+                read.next();
+            });
+            if (i % 100 == 99) {
+                Fixtures.trimAll(url);
+            }
+        }
+        assertThat(trimOf("unread")).isZero();
+        assertThat(trimOf("read")).isPositive();
+        assertThat(newClient().open("unread", Counter.class).count()).isEqualTo(300);
+    }
+
+    @Test
+    void valuesNearTheLimitOfAnEntryAreCheckpointedInParts() throws Exception {
+        Plait client = newClient();
+        Blobs blobs = client.open("b", Blobs.class);
+        int length = 9 << 20;
+        for (int key = 0; key < 3; key++) {
+            blobs.put(key, blob(key, length));
+        }
+        for (int round = 0; trimOf("b") == 0 || client.statistics().checkpoints() < 2; round++) {
+            assertThat(round).isLessThan(40);
+            blobs.put(0, blob(0, length));
+            assertThat(blobs.get(0).length()).isEqualTo(length);
+            Fixtures.trimAll(url);
+        }
+        Blobs reopened = newClient().open("b", Blobs.class);
+        for (int key = 0; key < 3; key++) {
+            assertThat(reopened.get(key)).isEqualTo(blob(key, length));
+        }
+        assertThat(client.statistics().alarms()).isEmpty();
+    }
+
+    @Test
+    void checkpointerThatDiesAtAnyStepLeavesTheObjectWhole() throws Exception {
+        Blobs writer = plait.open("b", Blobs.class);
+        for (int appends = 0; appends < 5; appends++) {
+            writer.put(appends, blob(appends, 1_500_000));
+            AtomicInteger left = new AtomicInteger(appends);
+            try (Plait dying = Fixtures.intercepted(url, (method, proceed) -> {
+                if (method.equals("append") && left.getAndDecrement() <= 0) {
+                    throw new ClosedException("killed");
+                }
+                return proceed.call();
+            })) {
+                assertThat(dying.open("b", Blobs.class).get(0)).isNotNull();
+            }
+            Fixtures.trimAll(url);
+            try (Plait reader = Fixtures.intercepted(url, (method, proceed) -> {
+                if (method.equals("append")) {
+                    throw new ClosedException("read-only");
+                }
+                return proceed.call();
+            })) {
+                for (int key = 0; key <= appends; key++) {
+                    assertThat(reader.open("b", Blobs.class).get(key)).isEqualTo(blob(key, 1_500_000));
+                }
+            }
+        }
+    }
+
+    static class Moody {
+        static volatile int mood;
+        private long sum;
+
+        @Mutator
+        @Unchecked
+        void add() {
+            sum += mood;
+        }
+
+        @Accessor
+        long sum() {
+            return sum;
+        }
+    }
+
+    @Test
+    void viewThatDisagreesWithACheckpointNamesTheClass() {
+        Plait other = own(Fixtures.checkpointing(url));
+        Moody first = plait.open("m", Moody.class);
+        Moody second = other.open("m", Moody.class);
+        for (int i = 1; i <= 100; i++) {
+            first.add();
+            Moody.mood = 1;
+            assertThat(first.sum()).isEqualTo(i);
+            Moody.mood = 2;
+            assertThat(second.sum()).isEqualTo(2L * i);
+        }
+        assertThat(other.statistics().alarms())
+                .first()
+                .asString()
+                .contains(Moody.class.getName(), "not deterministic", "'m'");
+        assertThat(other.statistics().checkpoints()).isZero();
+    }
+
+    static class Twins {
+        private final List<Integer> left = new ArrayList<>();
+        private List<Integer> right = new ArrayList<>();
+
+        @Mutator
+        void join() {
+            right = left;
+        }
+
+        @MutatorAccessor
+        int addLeft(int value) {
+            left.add(value);
+            return right.size();
+        }
+    }
+
+    @Test
+    void sharedReferencesSurviveACheckpoint() {
+        Twins twins = plait.open("t", Twins.class);
+        twins.join();
+        for (int i = 0; i < 200; i++) {
+            twins.addLeft(i);
+        }
+        Fixtures.trimAll(url);
+        assertThat(trimOf("t")).isPositive();
+        assertThat(newClient().open("t", Twins.class).addLeft(0)).isEqualTo(201);
+    }
+
+    @Test
+    void viewsAreEvictedToStayWithinTheBudgetAndComeBackWhole() {
+        Plait small = own(Plait.builder(url).viewMemory(1 << 20).connect());
+        List<Blobs> all = IntStream.range(0, 20)
+                .mapToObj(i -> small.open("b" + i, Blobs.class))
+                .toList();
+        for (int i = 0; i < all.size(); i++) {
+            all.get(i).put(0, blob(i, 100_000));
+        }
+        for (int i = 0; i < 2 * all.size(); i++) {
+            assertThat(all.get(i % all.size()).get(0)).isEqualTo(blob(i % all.size(), 100_000));
+        }
+        assertThat(small.statistics().evictions()).isGreaterThan(10);
+    }
+
+    @Test
+    void embeddedStoreFreesOverwrittenAndDeletedDataByItself(@TempDir Path data) throws Exception {
+        try (Plait embedded = Plait.builder("file:" + data)
+                .sync(false)
+                .historyWindow(Duration.ZERO)
+                .viewMemory(1 << 20)
+                .connect()) {
+            Blobs blobs = embedded.open("b", Blobs.class);
+            blobs.put(-1, blob(-1, 500_000));
+            long early = embedded.address();
+            int[] round = {0};
+            Fixtures.await(() -> {
+                blobs.put(0, blob(++round[0], 50_000));
+                assertThat(blobs.get(0)).isEqualTo(blob(round[0], 50_000));
+                return catchThrowable(() -> embedded.find("b", Blobs.class, View.at(early)))
+                        instanceof TrimmedException;
+            });
+            assertThat(blobs.get(-1)).isEqualTo(blob(-1, 500_000));
+
+            embedded.delete("b");
+            Fixtures.await(() -> embedded.log().streams("object", "", 1).isEmpty());
+        }
+    }
+}
