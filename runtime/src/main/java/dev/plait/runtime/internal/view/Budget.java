@@ -57,7 +57,7 @@ final class Budget {
         }
     }
 
-    private void sweep(Ticket spared) {
+    private synchronized void sweep(Ticket spared) {
         Ticket oldest = ring.iterator().next();
         ring.remove(oldest);
         ObjectView view = oldest.get();
