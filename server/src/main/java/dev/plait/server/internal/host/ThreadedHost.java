@@ -75,7 +75,7 @@ public final class ThreadedHost implements ObjectHost {
                     "the node is stopping, or has 64 MiB of remote calls to answer"));
             return;
         }
-        long bytes = request.call().length + BOOKKEEPING_BYTES;
+        long bytes = (long) request.call().length + BOOKKEEPING_BYTES;
         callBytes += bytes;
         AtomicBoolean answered = new AtomicBoolean();
         Consumer<Reply> once = answer -> {
