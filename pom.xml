@@ -134,11 +134,6 @@
         <version>9.11.1</version>
       </dependency>
       <dependency>
-        <groupId>org.pcollections</groupId>
-        <artifactId>pcollections</artifactId>
-        <version>5.0.0</version>
-      </dependency>
-      <dependency>
         <groupId>org.apache.curator</groupId>
         <artifactId>curator-framework</artifactId>
         <version>5.9.0</version>

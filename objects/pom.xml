@@ -15,9 +15,5 @@
       <groupId>dev.plait</groupId>
       <artifactId>plait-runtime</artifactId>
     </dependency>
-    <dependency>
-      <groupId>org.pcollections</groupId>
-      <artifactId>pcollections</artifactId>
-    </dependency>
   </dependencies>
 </project>

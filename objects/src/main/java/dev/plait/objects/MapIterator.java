@@ -1,7 +1,7 @@
 package dev.plait.objects;
 
-import dev.plait.runtime.KeyFormat;
-import dev.plait.runtime.ValueFormat;
+import dev.plait.objects.internal.map.Table;
+import dev.plait.objects.internal.tree.Item;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.NoSuchElementException;
@@ -11,10 +11,8 @@ import org.jspecify.annotations.Nullable;
 /** Walks one snapshot of a map. Removing an entry, or setting its value, changes the live map. */
 @RequiredArgsConstructor
 final class MapIterator<K, V> implements Iterator<Map.Entry<K, V>> {
-    private final SharedMap<K, V> map;
-    private final Iterator<Map.Entry<byte[], byte[]>> stored;
-    private final KeyFormat<K> keys;
-    private final ValueFormat<V> values;
+    private final Table<K, V> table;
+    private final Iterator<Item> stored;
     private @Nullable LazyEntry last;
 
     @Override
@@ -36,21 +34,21 @@ final class MapIterator<K, V> implements Iterator<Map.Entry<K, V>> {
         if (last == null) {
             throw new IllegalStateException("Call next before each remove.");
         }
-        map.delete(keys.decode(last.bytes.getKey()));
+        table.write(last.item.key(), null);
         last = null;
     }
 
     /** Decodes on demand, so that walking the keys costs nothing for the values. */
     @RequiredArgsConstructor
     private final class LazyEntry implements Map.Entry<K, V> {
-        private final Map.Entry<byte[], byte[]> bytes;
+        private final Item item;
         private @Nullable K key;
         private @Nullable V value;
 
         @Override
         public K getKey() {
             if (key == null) {
-                key = keys.decode(bytes.getKey());
+                key = table.keys.decode(item.key());
             }
             return key;
         }
@@ -58,7 +56,7 @@ final class MapIterator<K, V> implements Iterator<Map.Entry<K, V>> {
         @Override
         public V getValue() {
             if (value == null) {
-                value = values.decode(bytes.getValue());
+                value = table.values.unpack(item.value());
             }
             return value;
         }
@@ -66,7 +64,7 @@ final class MapIterator<K, V> implements Iterator<Map.Entry<K, V>> {
         @Override
         public V setValue(V next) {
             V old = getValue();
-            map.set(keys.decode(bytes.getKey()), next);
+            table.write(item.key(), table.values.pack(next));
             value = next;
             return old;
         }

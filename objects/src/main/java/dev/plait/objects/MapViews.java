@@ -22,14 +22,23 @@ final class MapViews {
     private MapViews() {}
 
     @RequiredArgsConstructor
-    private abstract static class Projection<K, V, E> extends AbstractCollection<E> {
-        final SharedMap<K, V> map;
+    abstract static class Projection<K, V, E> extends AbstractCollection<E> {
+        final AbstractSharedMap<K, V> map;
 
         abstract E project(Map.Entry<K, V> entry);
 
+        boolean needsValues() {
+            return true;
+        }
+
+        @Override
+        public boolean isEmpty() {
+            return map.isEmpty();
+        }
+
         @Override
         public Iterator<E> iterator() {
-            Iterator<Map.Entry<K, V>> entries = map.snapshot();
+            Iterator<Map.Entry<K, V>> entries = map.snapshot(needsValues());
             return new Iterator<>() {
                 @Override
                 public boolean hasNext() {
@@ -50,7 +59,7 @@ final class MapViews {
 
         @Override
         public Spliterator<E> spliterator() {
-            return Spliterators.spliterator(this, TRAITS);
+            return Spliterators.spliteratorUnknownSize(iterator(), TRAITS);
         }
 
         @Override
@@ -61,6 +70,11 @@ final class MapViews {
         @Override
         public void clear() {
             map.clear();
+        }
+
+        @Override
+        public boolean containsAll(Collection<?> elements) {
+            return map.table.forest.consistently(() -> super.containsAll(elements));
         }
 
         @Override
@@ -79,14 +93,14 @@ final class MapViews {
         }
     }
 
-    private abstract static class SetProjection<K, V, E> extends Projection<K, V, E> implements Set<E> {
-        SetProjection(SharedMap<K, V> map) {
+    abstract static class SetProjection<K, V, E> extends Projection<K, V, E> implements Set<E> {
+        SetProjection(AbstractSharedMap<K, V> map) {
             super(map);
         }
 
         @Override
         public Spliterator<E> spliterator() {
-            return Spliterators.spliterator(this, TRAITS | Spliterator.DISTINCT);
+            return Spliterators.spliteratorUnknownSize(iterator(), TRAITS | Spliterator.DISTINCT);
         }
 
         /** Reads only the keys that it is given. */
@@ -117,7 +131,7 @@ final class MapViews {
     }
 
     static final class Values<K, V> extends Projection<K, V, V> {
-        Values(SharedMap<K, V> map) {
+        Values(AbstractSharedMap<K, V> map) {
             super(map);
         }
 
@@ -153,14 +167,19 @@ final class MapViews {
         }
     }
 
-    static final class Keys<K, V> extends SetProjection<K, V, K> {
-        Keys(SharedMap<K, V> map) {
+    static class Keys<K, V> extends SetProjection<K, V, K> {
+        Keys(AbstractSharedMap<K, V> map) {
             super(map);
         }
 
         @Override
         K project(Map.Entry<K, V> entry) {
             return entry.getKey();
+        }
+
+        @Override
+        boolean needsValues() {
+            return false;
         }
 
         @Override
@@ -175,7 +194,7 @@ final class MapViews {
     }
 
     static final class Entries<K, V> extends SetProjection<K, V, Map.Entry<K, V>> {
-        Entries(SharedMap<K, V> map) {
+        Entries(AbstractSharedMap<K, V> map) {
             super(map);
         }
 

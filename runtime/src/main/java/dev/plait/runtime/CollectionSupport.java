@@ -28,7 +28,7 @@ public interface CollectionSupport {
      * {@link Plait#callAsync}. If the result cannot be decoded, a transaction drops the write; outside one, where it has
      * already landed, this throws {@link OutcomeUnknownException}.
      */
-    <T, V> @Nullable V callDecoded(T object, Function<? super T, byte @Nullable []> call, Codec<V> result);
+    <T, V> @Nullable V callDecoded(T object, Function<? super T, @Nullable Bytes> call, Codec<V> result);
 
     /**
      * Makes one {@link Accessor} call on each of the objects, all at one snapshot, and returns the results in order. The

@@ -9,4 +9,10 @@ package dev.plait.runtime;
 public interface KeyFormat<K> extends Codec<K> {
     /** Whether the object is of the keys' class. */
     boolean isInstance(Object candidate);
+
+    /** Names the key type by its structure, for storing beside the keys. It survives renaming a class. */
+    String descriptor();
+
+    /** Whether keys that were stored under that descriptor mean the same here. An enum may have gained constants. */
+    boolean accepts(String storedDescriptor);
 }

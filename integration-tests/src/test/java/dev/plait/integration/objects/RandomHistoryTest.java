@@ -128,8 +128,7 @@ class RandomHistoryTest {
     /** Where each run's text first appears in the log. A map's later entries repeat it. */
     private static Map<Long, Long> addresses(Plait plait) {
         Map<Long, Long> addresses = new HashMap<>();
-        for (int object = 0; object < OBJECTS; object++) {
-            String stream = "object:" + object;
+        for (String stream : plait.log().streams("object:", "", 1000)) {
             long tail = plait.log().tail(stream);
             for (long after = 0; after < tail; ) {
                 for (StreamItem item : plait.log().read(stream, after, 1000)) {

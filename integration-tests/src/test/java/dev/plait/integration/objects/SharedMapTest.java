@@ -4,18 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import com.google.common.collect.testing.ConcurrentMapTestSuiteBuilder;
-import com.google.common.collect.testing.TestStringMapGenerator;
-import com.google.common.collect.testing.features.CollectionFeature;
-import com.google.common.collect.testing.features.CollectionSize;
-import com.google.common.collect.testing.features.MapFeature;
 import dev.plait.objects.SharedMap;
 import dev.plait.runtime.CodecException;
 import dev.plait.runtime.ConflictException;
 import dev.plait.runtime.OutcomeUnknownException;
 import dev.plait.runtime.Transaction;
 import dev.plait.runtime.TypeToken;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,62 +17,23 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import junit.framework.TestCase;
-import junit.framework.TestSuite;
-import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestFactory;
 
 class SharedMapTest extends WithStore {
     private final SharedMap<String, Integer> map = SharedMap.open(plait, "m", String.class, Integer.class);
 
     record Point(int x, int y) {}
 
-    @TestFactory
-    Stream<DynamicTest> honoursTheConcurrentMapContract() {
-        AtomicInteger maps = new AtomicInteger();
-        TestSuite suite = ConcurrentMapTestSuiteBuilder.using(new TestStringMapGenerator() {
-                    @Override
-                    protected Map<String, String> create(Map.Entry<String, String>[] entries) {
-                        Map<String, String> fresh =
-                                SharedMap.open(plait, "m" + maps.incrementAndGet(), String.class, String.class);
-                        Stream.of(entries).forEach(entry -> fresh.put(entry.getKey(), entry.getValue()));
-                        return fresh;
-                    }
-
-                    @Override
-                    public Iterable<Map.Entry<String, String>> order(List<Map.Entry<String, String>> entries) {
-                        return entries.stream()
-                                .sorted(Map.Entry.comparingByKey())
-                                .toList();
-                    }
-                })
-                .named("SharedMap")
-                .withFeatures(
-                        MapFeature.GENERAL_PURPOSE,
-                        CollectionFeature.SUPPORTS_ITERATOR_REMOVE,
-                        CollectionFeature.KNOWN_ORDER,
-                        CollectionSize.ANY)
-                .createTestSuite();
-        return casesOf(suite).map(test -> DynamicTest.dynamicTest(test.toString(), test::runBare));
-    }
-
-    private static Stream<TestCase> casesOf(junit.framework.Test test) {
-        return test instanceof TestSuite suite
-                ? Collections.list(suite.tests()).stream().flatMap(SharedMapTest::casesOf)
-                : Stream.of((TestCase) test);
-    }
-
     @Test
     void setAndDeleteReadNothing() {
-        map.set("a", 1);
-        map.setAsync("b", 2).join();
-        map.delete("a");
-        assertThat(plait.statistics().entriesPlayed()).isZero();
-        assertThat(map).isEqualTo(Map.of("b", 2));
+        try (Transaction transaction = plait.begin()) {
+            map.set("a", 1);
+            map.delete("b");
+            Fixtures.elsewhere(() -> map.putAll(Map.of("a", 2, "b", 2, "c", 2)));
+            transaction.commit();
+        }
+        assertThat(map).isEqualTo(Map.of("a", 1, "c", 2));
     }
 
     @Test

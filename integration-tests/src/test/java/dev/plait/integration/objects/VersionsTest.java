@@ -4,6 +4,7 @@ import static dev.plait.integration.objects.Fixtures.elsewhere;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plait.integration.objects.Fixtures.Counter;
+import dev.plait.objects.SharedList;
 import dev.plait.objects.SharedMap;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.View;
@@ -131,9 +132,9 @@ class VersionsTest extends WithStore {
 
     @Test
     void historyOfManyPagesIsPlayedWhole() throws Exception {
-        SharedMap<Integer, byte[]> map = SharedMap.open(plait, "m", Integer.class, byte[].class);
-        IntStream.range(0, 200).forEach(i -> map.set(i, new byte[100_000]));
-        Fixtures.inParallel(8, thread -> assertThat(map.size()).isEqualTo(200));
+        SharedList<byte[]> list = SharedList.open(plait, "l", byte[].class);
+        IntStream.range(0, 200).forEach(i -> list.add(new byte[100_000]));
+        Fixtures.inParallel(8, thread -> assertThat(list.size()).isEqualTo(200));
         assertThat(plait.statistics().entriesPlayed()).isEqualTo(201);
     }
 }

@@ -1,12 +1,26 @@
 package dev.plait.objects.internal;
 
+import dev.plait.objects.internal.state.CounterState;
+import dev.plait.objects.internal.state.InnerNode;
+import dev.plait.objects.internal.state.LeafNode;
+import dev.plait.objects.internal.state.Sequence;
+import dev.plait.objects.internal.state.TreeRoot;
 import java.util.List;
 
-/** The state classes of the collections, which every server runs without their being deployed. */
+/** What a server has to know to run the collections as remote views. */
 public final class BuiltIns {
     private BuiltIns() {}
 
     public static List<Class<?>> classes() {
-        return List.of(MapState.class);
+        return List.of(
+                TreeRoot.OfMap.class,
+                TreeRoot.OfSortedMap.class,
+                TreeRoot.OfSet.class,
+                TreeRoot.OfRangeMap.class,
+                InnerNode.class,
+                LeafNode.class,
+                Sequence.OfList.class,
+                Sequence.OfQueue.class,
+                CounterState.class);
     }
 }

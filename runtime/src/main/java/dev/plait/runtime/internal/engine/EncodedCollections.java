@@ -1,5 +1,6 @@
 package dev.plait.runtime.internal.engine;
 
+import dev.plait.runtime.Bytes;
 import dev.plait.runtime.Codec;
 import dev.plait.runtime.CodecException;
 import dev.plait.runtime.CollectionSupport;
@@ -55,7 +56,7 @@ final class EncodedCollections implements CollectionSupport {
 
     @Override
     @SuppressWarnings("unchecked") // The stand-in is of the object's own class, and the codec returns a V.
-    public <T, V> @Nullable V callDecoded(T object, Function<? super T, byte @Nullable []> call, Codec<V> result) {
+    public <T, V> @Nullable V callDecoded(T object, Function<? super T, @Nullable Bytes> call, Codec<V> result) {
         ObjectHandle handle = engine.handleOf(object);
         Recorder.Recorded write = new Recorder(handle).record(standIn -> call.apply((T) standIn), true);
         try {
@@ -105,6 +106,16 @@ final class EncodedCollections implements CollectionSupport {
         @Override
         public boolean isInstance(Object candidate) {
             return type.isInstance(candidate);
+        }
+
+        @Override
+        public String descriptor() {
+            return codec.descriptor();
+        }
+
+        @Override
+        public boolean accepts(String storedDescriptor) {
+            return codec.accepts(storedDescriptor);
         }
 
         @Override

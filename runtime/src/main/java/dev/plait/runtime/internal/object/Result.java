@@ -1,5 +1,6 @@
 package dev.plait.runtime.internal.object;
 
+import dev.plait.runtime.Bytes;
 import dev.plait.runtime.Codec;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,9 @@ public record Result(
     /** This result with its bytes decoded, or else lost. */
     public Result decoded(Codec<?> codec) {
         try {
-            return value instanceof byte[] bytes ? new Result(codec.decode(bytes), null, null, timeRead) : this;
+            return value instanceof Bytes bytes
+                    ? new Result(codec.decode(bytes.toArray()), null, null, timeRead)
+                    : this;
         } catch (RuntimeException e) {
             return new Result(null, null, e, timeRead);
         }

@@ -1,0 +1,165 @@
+package dev.plait.objects.internal.state;
+
+import dev.plait.runtime.Accessor;
+import dev.plait.runtime.Bytes;
+import dev.plait.runtime.ConflictKey;
+import dev.plait.runtime.Mutator;
+import dev.plait.runtime.MutatorAccessor;
+import dev.plait.runtime.StoredAs;
+import dev.plait.runtime.Unchecked;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The entries of one range of keys. Only its parent knows the range; its {@code Ref} is renewed when that changes. */
+@StoredAs("TreeLeaf")
+public class LeafNode {
+    /** What an entry weighs beyond its bytes, so that one limit bounds both the bytes and the count. */
+    public static final int ENTRY_WEIGHT = 256;
+
+    private static final int RUN_OF_APPENDS = 8;
+
+    /** Concurrent loaders are only nearly in order, so an insert this close to the end counts as an append. */
+    private static final int NEAR_THE_END = 32;
+
+    private Rope entries = Rope.empty();
+    private long weight;
+    private int appends;
+
+    /** How full a leaf is, and whether its latest keys arrived in ascending order. */
+    public record Load(int count, long weight, boolean ascending) {}
+
+    public static long weightOf(byte[] key, Bytes value) {
+        return (long) ENTRY_WEIGHT + key.length + value.length();
+    }
+
+    /** A leaf with the entries of an ascending page. */
+    public static LeafNode of(Page page, boolean ascending) {
+        LeafNode leaf = new LeafNode();
+        leaf.adopt(page);
+        leaf.appends = ascending ? RUN_OF_APPENDS : 0;
+        return leaf;
+    }
+
+    public LeafNode fork() {
+        LeafNode fork = new LeafNode();
+        fork.entries = entries;
+        fork.weight = weight;
+        fork.appends = appends;
+        return fork;
+    }
+
+    @Accessor
+    public @Nullable Bytes get(@ConflictKey byte[] key) {
+        int index = entries.search(key);
+        return index < 0 ? null : entries.value(index);
+    }
+
+    @Accessor
+    public boolean contains(@ConflictKey byte[] key) {
+        return entries.search(key) >= 0;
+    }
+
+    @Accessor
+    public int count(Range range) {
+        return Math.max(0, rank(range.high()) - rank(range.low()));
+    }
+
+    @Accessor
+    public Load load() {
+        return new Load(entries.size(), weight, appends >= RUN_OF_APPENDS);
+    }
+
+    @Accessor
+    public Page scan(Scan scan) {
+        int from = rank(scan.range().low());
+        int to = rank(scan.range().high());
+        int most = Math.max(0, Math.min(to - from, scan.maxCount()));
+        byte[][] keys = new byte[most][];
+        Bytes[] values = new Bytes[scan.withValues() ? most : 0];
+        int count = 0;
+        for (long taken = 0; count < most; count++) {
+            int index = scan.descending() ? to - 1 - count : from + count;
+            keys[count] = entries.key(index);
+            taken += ENTRY_WEIGHT + keys[count].length;
+            if (scan.withValues()) {
+                values[count] = entries.value(index);
+                taken += values[count].length();
+            }
+            if (count > 0 && taken > scan.maxWeight()) {
+                break;
+            }
+        }
+        return new Page(
+                Arrays.copyOf(keys, count), Arrays.copyOf(values, Math.min(count, values.length)), count < to - from);
+    }
+
+    // This, put and delete assign fields, which the checks cannot tell from changing other keys.
+    @Mutator(name = "leafSet")
+    @Unchecked
+    public void set(@ConflictKey byte[] key, Bytes value) {
+        store(key, value);
+    }
+
+    @MutatorAccessor(name = "leafPut")
+    @Unchecked
+    public @Nullable Bytes put(@ConflictKey byte[] key, Bytes value) {
+        return store(key, value);
+    }
+
+    @Mutator(name = "leafDelete")
+    @Unchecked
+    public void delete(@ConflictKey byte[] key) {
+        int index = entries.search(key);
+        if (index >= 0) {
+            remove(index, index + 1);
+        }
+    }
+
+    @Mutator(name = "leafDeleteRange")
+    public void deleteRange(Range range) {
+        int from = rank(range.low());
+        remove(from, Math.max(from, rank(range.high())));
+        appends = 0;
+    }
+
+    /** Takes in an ascending page from a neighbour, whose keys all lie on one side of this leaf's. */
+    @Mutator(name = "leafAdopt")
+    public void adopt(Page page) {
+        if (page.keys().length > 0) {
+            int at = rank(page.keys()[0]);
+            entries = entries.splice(at, at, new Rope.Twig(page.keys(), page.values()));
+            for (int i = 0; i < page.keys().length; i++) {
+                weight += weightOf(page.keys()[i], page.values()[i]);
+            }
+        }
+    }
+
+    private @Nullable Bytes store(byte[] key, Bytes value) {
+        Rope.Twig entry = new Rope.Twig(new byte[][] {key}, new Bytes[] {value});
+        int index = entries.search(key);
+        if (index >= 0) {
+            Bytes old = entries.value(index);
+            entries = entries.splice(index, index + 1, entry);
+            weight += value.length() - old.length();
+            return old;
+        }
+        boolean append = entries.size() - ~index <= Math.min(NEAR_THE_END, entries.size() / 8);
+        appends = append ? Math.min(appends + 1, 2 * RUN_OF_APPENDS) : appends / 2;
+        entries = entries.splice(~index, ~index, entry);
+        weight += weightOf(key, value);
+        return null;
+    }
+
+    private void remove(int from, int to) {
+        for (int i = from; i < to; i++) {
+            weight -= weightOf(entries.key(i), entries.value(i));
+        }
+        entries = entries.splice(from, to, Rope.Twig.nothing());
+    }
+
+    /** How many keys are below this one; given null, all. */
+    private int rank(byte @Nullable [] key) {
+        int index = key == null ? entries.size() : entries.search(key);
+        return index < 0 ? ~index : index;
+    }
+}

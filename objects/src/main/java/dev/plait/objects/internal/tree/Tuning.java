@@ -1,0 +1,33 @@
+package dev.plait.objects.internal.tree;
+
+import dev.plait.runtime.Plait;
+import java.util.Collections;
+import java.util.Map;
+import java.util.WeakHashMap;
+
+/**
+ * How large one client lets nodes grow. Tests make them tiny, so that a few keys give a deep tree. Clients of one
+ * collection need not agree.
+ *
+ * @param leafWeight bytes, with {@link LeafNode#ENTRY_WEIGHT} more for each entry
+ */
+public record Tuning(long leafWeight, int fanOut) {
+    public static final Tuning DEFAULT = new Tuning(1 << 20, 256);
+
+    private static final Map<Plait, Tuning> BY_CLIENT = Collections.synchronizedMap(new WeakHashMap<>());
+
+    public Tuning {
+        if (leafWeight < 1 || fanOut < 3) {
+            throw new IllegalArgumentException("A leaf's weight must be positive, and the fan-out at least 3.");
+        }
+    }
+
+    /** Applies to the collections that the client opens from now on. */
+    public void applyTo(Plait client) {
+        BY_CLIENT.put(client, this);
+    }
+
+    static Tuning of(Plait client) {
+        return BY_CLIENT.getOrDefault(client, DEFAULT);
+    }
+}
