@@ -37,6 +37,7 @@ final class Audit {
 
     private Audit(World world) {
         this.world = world;
+        trims.putAll(world.objectTrims);
     }
 
     /** Requires progress and health, judges the history, and compares the replicas. It stops the machines. */
@@ -162,6 +163,7 @@ final class Audit {
                 String after = listed.isEmpty() ? "" : listed.get(listed.size() - 1);
                 page = world.await(auditor.list(prefix, after, 1 + world.random.nextInt(8)));
             } while (listed.addAll(page));
+            listed.removeIf(stream -> stream.startsWith("object"));
             if (!listed.equals(
                     live.stream().filter(stream -> stream.startsWith(prefix)).toList())) {
                 throw new Violation("The listing of '" + prefix + "' is " + listed + ", and the streams are " + live);

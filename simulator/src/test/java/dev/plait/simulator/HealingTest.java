@@ -5,6 +5,7 @@ import static dev.plait.simulator.Timeline.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plait.logunit.internal.disk.SimulatedDisk;
+import dev.plait.protocol.internal.message.NodeMessage;
 import dev.plait.protocol.internal.message.NodeMessage.Fill;
 import dev.plait.protocol.internal.message.NodeMessage.Install;
 import dev.plait.protocol.internal.message.NodeMessage.Seal;
@@ -78,6 +79,21 @@ class HealingTest {
         long start = stage.world.time.now();
         stage.write(stage.client, "s");
         return stage.world.time.now() - start;
+    }
+
+    @Test
+    void refusalWaitsUntilARetryCanSeeWhatCausedIt() {
+        Stage stage = new Stage(3);
+        stage.hold(NodeMessage.Stored.class, stage.nodes.get(0));
+        CompletableFuture<Operation> rival = stage.client.append("s");
+        stage.pass(10 * MILLISECOND);
+        CompletableFuture<Operation> loser = stage.client.transact(List.of("s"), 0, List.of("t"), false);
+        stage.pass(100 * MILLISECOND);
+        assertThat(loser).isNotDone();
+
+        stage.world.wires.release();
+        assertThat(stage.world.await(loser).fate).isEqualTo(Operation.Fate.FAILED);
+        assertThat(rival).isDone();
     }
 
     private static void writeFor(Stage stage, long nanos) {

@@ -84,6 +84,9 @@ final class Machine {
             fail(e);
             return;
         }
+        if (world.objects != null) {
+            node.attach(new ActorHost(world, process, node));
+        }
         host = process;
         process.execute(node::start);
     }

@@ -8,18 +8,20 @@ import java.util.SplittableRandom;
 
 /** {@code plait-sim}: runs seeds in turn, and stops at the first violation. */
 public final class Main {
-    private static final String USAGE = "Usage: plait-sim --seeds N [--from SEED] [--trace]";
+    private static final String USAGE = "Usage: plait-sim --seeds N [--from SEED] [--objects] [--trace]";
 
     private Main() {}
 
     public static void main(String[] arguments) {
         long seeds = 0;
+        int stride = 1;
         long from = new SplittableRandom().nextLong(1L << 40);
         try {
             for (Iterator<String> next = List.of(arguments).iterator(); next.hasNext(); ) {
                 switch (next.next()) {
                     case "--seeds" -> seeds = Long.parseLong(next.next());
                     case "--from" -> from = Long.parseLong(next.next());
+                    case "--objects" -> stride = Simulation.OBJECTS_EVERY;
                     case "--trace" -> {
                         System.setProperty("plait.trace", "true");
                         System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "info");
@@ -38,13 +40,13 @@ public final class Main {
             System.err.println(USAGE);
             System.exit(2);
         }
-        System.exit(run(from, seeds) ? 0 : 1);
+        System.exit(run(from + Math.floorMod(-from, stride), seeds, stride) ? 0 : 1);
     }
 
-    private static boolean run(long from, long seeds) {
+    private static boolean run(long from, long seeds, int stride) {
         Tally tally = new Tally();
         long start = System.nanoTime();
-        for (long seed = from; seed - from < seeds; seed++) {
+        for (long seed = from; tally.seeds < seeds; seed += stride) {
             try {
                 tally.add(Simulation.run(seed));
             } catch (RuntimeException | AssertionError e) {
@@ -66,6 +68,7 @@ public final class Main {
                 tally.commitsEach(),
                 tally.epochChangesEach());
         System.out.println("Seeds with each fault: " + tally.seedsWith);
+        System.out.println("Done to objects, in all: " + tally.feats);
         System.out.printf("Digest of all messages: %016x%n", tally.digest);
         return true;
     }

@@ -155,7 +155,7 @@ final class Nemesis {
     private boolean partition(Machine target, boolean bothWays) {
         List<Integer> places = new ArrayList<>();
         world.machines.forEach(machine -> places.add(machine.place));
-        workload.clients.forEach(client -> places.add(client.host.place));
+        places.addAll(world.clientPlaces);
         List<Integer> side = places.stream()
                 .filter(place -> place == target.place || random.nextInt(4) == 0)
                 .toList();

@@ -23,6 +23,7 @@ class SeedsTest {
             }
         }
         assertThat(tally.seedsWith).containsOnlyKeys(Fault.values());
+        assertThat(tally.feats).containsOnlyKeys(Feat.values());
         assertThat(tally.sizes).containsExactly(1, 2, 3, 4, 5, 6, 7);
         assertThat(tally.commitsEach()).isGreaterThan(200);
         assertThat(tally.epochChangesEach()).isGreaterThan(2);

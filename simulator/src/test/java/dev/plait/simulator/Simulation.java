@@ -9,19 +9,43 @@ import java.util.SplittableRandom;
 /** One run: a cluster of the seed's choosing, some seconds of work and faults, and then the audit. */
 final class Simulation {
     /** What a run that passed went through. The digest covers every message and its time. */
-    record Result(int nodes, long commits, long epochChanges, Map<Fault, Integer> faults, long digest) {}
+    record Result(
+            int nodes,
+            long commits,
+            long epochChanges,
+            Map<Fault, Integer> faults,
+            Map<Feat, Integer> feats,
+            long digest) {}
 
     private static final int[] SIZES = {1, 2, 2, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 4, 4, 4, 5, 5, 6, 7};
+
+    /** A seed that is a multiple of this works on objects too, which takes several times as long. */
+    static final int OBJECTS_EVERY = 4;
 
     private Simulation() {}
 
     /** Throws {@link Violation}, or whatever a node threw. */
     static Result run(long seed) {
         World world = new World(seed);
+        if (seed % OBJECTS_EVERY == 0) {
+            world.objects = ObjectSettings.from(world.random);
+        }
+        try {
+            return run(world);
+        } finally {
+            world.endActors();
+        }
+    }
+
+    private static Result run(World world) {
         SplittableRandom random = world.random;
         configure(world);
         Workload workload = new Workload(world);
         workload.start();
+        ObjectWorkload objects = new ObjectWorkload(world);
+        if (world.objects != null) {
+            objects.start();
+        }
         if (world.machines.size() > 1 && random.nextInt(10) == 0) {
             standAloneFirst(world);
         }
@@ -34,10 +58,15 @@ final class Simulation {
         nemesis.heal();
         world.time.advance(500 * Timeline.MILLISECOND);
         workload.stop();
+        if (world.objects != null) {
+            objects.finish();
+            world.endActors();
+        }
         Audit.run(world);
         workload.checkErrors();
         long epochs = Math.max(0, world.register.history.size() - 2);
-        return new Result(world.machines.size(), world.history.commits(), epochs, world.faults, world.digest());
+        return new Result(
+                world.machines.size(), world.history.commits(), epochs, world.faults, world.feats, world.digest());
     }
 
     private static void configure(World world) {

@@ -10,6 +10,7 @@ import java.util.TreeSet;
 final class Tally {
     final Map<Fault, Integer> seedsWith = new EnumMap<>(Fault.class);
     final Set<Integer> sizes = new TreeSet<>();
+    final Map<Feat, Long> feats = new EnumMap<>(Feat.class);
     long seeds;
     long digest;
     private long commits;
@@ -21,6 +22,7 @@ final class Tally {
         epochChanges += result.epochChanges();
         digest = KeyHash.mix(digest + result.digest());
         sizes.add(result.nodes());
+        result.feats().forEach((feat, count) -> feats.merge(feat, (long) count, Long::sum));
         result.faults().keySet().forEach(fault -> seedsWith.merge(fault, 1, Integer::sum));
     }
 

@@ -7,12 +7,14 @@ import dev.plait.protocol.internal.layout.NodeId;
 import dev.plait.protocol.internal.layout.Shards;
 import dev.plait.protocol.internal.message.NodeStatus;
 import dev.plait.protocol.internal.seam.Endpoint;
+import dev.plait.runtime.Statistics;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.BooleanSupplier;
@@ -34,9 +36,19 @@ final class World {
     StoreOptions options = StoreOptions.builder().segmentBytes(16 << 10).build();
     int conflictKeys = 1000;
     int copies = 3;
+    /** Null where the nodes are a log and no more. */
+    ObjectSettings objects;
+
+    final List<Actor> actors = new ArrayList<>();
+    final List<Statistics> statistics = new ArrayList<>();
+    final Map<Feat, Integer> feats = new EnumMap<>(Feat.class);
+
+    /** The highest trim that upkeep has asked for, by stream. */
+    final Map<String, Long> objectTrims = new TreeMap<>();
+
     boolean tracing = Boolean.getBoolean("plait.trace");
 
-    private int clients;
+    final List<Integer> clientPlaces = new ArrayList<>();
     private long digest;
 
     World(long seed) {
@@ -61,8 +73,14 @@ final class World {
     Client newClient(List<Machine> url) {
         return new Client(
                 this,
-                FIRST_CLIENT_PLACE + clients++,
+                newClientPlace(),
                 url.stream().map(machine -> machine.address).toList());
+    }
+
+    int newClientPlace() {
+        int place = FIRST_CLIENT_PLACE + clientPlaces.size();
+        clientPlaces.add(place);
+        return place;
     }
 
     Machine machineOf(NodeId id) {
@@ -134,6 +152,16 @@ final class World {
 
     void count(Fault fault) {
         faults.merge(fault, 1, Integer::sum);
+    }
+
+    void count(Feat feat) {
+        feats.merge(feat, 1, Integer::sum);
+    }
+
+    /** From now on nothing works on objects. */
+    void endActors() {
+        objects = null;
+        List.copyOf(actors).forEach(Actor::end);
     }
 
     /** Adds to the fingerprint of the run, which covers every message and its time. */

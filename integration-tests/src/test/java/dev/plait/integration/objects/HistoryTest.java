@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 class HistoryTest extends WithServer {
@@ -157,5 +158,24 @@ class HistoryTest extends WithServer {
                         .open("c", Counter.class, View.at(times.get(2)))
                         .count())
                 .isInstanceOf(TrimmedException.class);
+    }
+
+    @Test
+    void transactionWhoseSnapshotIsTrimmedRunsAgain() {
+        Counter busy = plait.open("busy", Counter.class);
+        Plait slow = newClient();
+        AtomicInteger attempts = new AtomicInteger();
+        long seen = slow.transact(() -> {
+            slow.open("other", Counter.class).count();
+            if (attempts.getAndIncrement() == 0) {
+                Fixtures.elsewhere(() -> {
+                    count(busy, 100);
+                    Fixtures.trimAll(url);
+                });
+            }
+            return slow.open("busy", Counter.class).count();
+        });
+        assertThat(seen).isEqualTo(100);
+        assertThat(attempts).hasValue(2);
     }
 }

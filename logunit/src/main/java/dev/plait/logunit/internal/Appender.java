@@ -14,6 +14,7 @@ import dev.plait.protocol.internal.entry.Write;
 import dev.plait.protocol.internal.layout.Layout;
 import dev.plait.protocol.internal.layout.NodeId;
 import dev.plait.protocol.internal.layout.Shards;
+import dev.plait.protocol.internal.message.Conflict;
 import dev.plait.protocol.internal.message.Message.Appended;
 import dev.plait.protocol.internal.message.Message.Conflicted;
 import dev.plait.protocol.internal.message.Message.Refusal;
@@ -52,6 +53,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@code storing}: it has an address, and is on its way to every destination.
  *   <li>{@code stored}: synced everywhere, and acknowledged as soon as the mark passes it.
  * </ol>
+ *
+ * <p>A refusal waits for the mark too. What caused it may not be committed yet, and until it is, no retry could succeed.
  */
 public final class Appender {
     /** Past this many bytes in all stages together, connections are not read. */
@@ -92,6 +95,9 @@ public final class Appender {
         }
     }
 
+    /** A refusal, and the last address that had been granted when it was decided. */
+    private record Refusing(long tail, Pending pending, Conflict conflict) {}
+
     private final Loop loop;
     private final Outbox outbox;
     private final Layout layout;
@@ -102,6 +108,8 @@ public final class Appender {
     private final Map<Long, Batch> storing = new LinkedHashMap<>();
     private final PriorityQueue<Batch> stored = new PriorityQueue<>(Comparator.comparingLong(Batch::first));
     private final Set<Writer> blocked = new LinkedHashSet<>();
+    private final ArrayDeque<Refusing> refusing = new ArrayDeque<>();
+    private long mark;
     private long nextTicket;
     private long bytesInFlight;
     private long promisedRoomBytes;
@@ -115,6 +123,7 @@ public final class Appender {
         this.outbox = outbox;
         this.layout = layout;
         this.store = store;
+        this.mark = layout.startMark();
     }
 
     /** Takes a proposal and later replies to it, or returns false and tells the writer when it is less busy. */
@@ -268,7 +277,7 @@ public final class Appender {
             }
             releaseRoom(pending);
             if (verdict.conflict() != null) {
-                finish(pending, new Conflicted(pending.origin().sequence(), verdict.conflict()));
+                refusing.add(new Refusing(first + granted.size() - 1, pending, verdict.conflict()));
             } else {
                 release(pending);
                 pending.writer().onFenced();
@@ -277,6 +286,7 @@ public final class Appender {
         if (!granted.isEmpty()) {
             store(first, verdicts.commitMillis(), granted);
         }
+        onMark(mark);
     }
 
     /** Sends each entry, once, to each of its log replicas and stream replicas. */
@@ -307,7 +317,12 @@ public final class Appender {
         }
     }
 
-    public void onMark(long mark) {
+    public void onMark(long newMark) {
+        mark = newMark;
+        while (!refusing.isEmpty() && refusing.element().tail() <= mark) {
+            Refusing due = refusing.remove();
+            finish(due.pending(), new Conflicted(due.pending().origin().sequence(), due.conflict()));
+        }
         while (!stored.isEmpty() && stored.element().last() <= mark) {
             Batch batch = stored.remove();
             long address = batch.first();

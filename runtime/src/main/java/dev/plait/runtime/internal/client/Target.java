@@ -16,7 +16,7 @@ public record Target(String name, List<Endpoint> endpoints, boolean embedded) {
         return new Target("plait://" + hosts, endpoints, false);
     }
 
-    static Target embedded(String url) {
+    public static Target embedded(String url) {
         return new Target(url, List.of(new Endpoint("this process", 0)), true);
     }
 }
