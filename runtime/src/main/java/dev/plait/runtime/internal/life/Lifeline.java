@@ -65,7 +65,7 @@ public final class Lifeline {
         return known != null && log.isCurrent(hash, known.through) ? known : refresh();
     }
 
-    /** Like {@link #latest}, but {@code through} is the mark. */
+    /** Like {@link #latest}, but it always asks. {@code through} is a replica's mark, which may trail other streams. */
     public Known refresh() {
         return resolve(ask(StreamRange.LATEST), StreamRange.LATEST);
     }

@@ -1,10 +1,12 @@
 package dev.plait.runtime.internal.view;
 
 import dev.plait.protocol.internal.entry.KeyHash;
+import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.StreamEntry;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.runtime.TrimmedException;
 import dev.plait.runtime.internal.bytes.LostBytes;
+import dev.plait.runtime.internal.client.Call;
 import dev.plait.runtime.internal.client.LogAccess;
 import dev.plait.runtime.internal.life.Lifeline;
 import dev.plait.runtime.internal.life.ObjectName;
@@ -217,7 +219,7 @@ public final class ObjectView {
         boolean anew = head.through() == 0;
         for (long deadline = log.deadline(); ; anew = true) {
             try {
-                return advanceTo(anew ? line.refresh().through() : feed.fetchLatest());
+                return advanceTo(anew ? present() : feed.fetchLatest());
             } catch (TrimmedException e) {
                 // The present is never too old, so a trim has overtaken the mark that was asked for.
                 if (log.nanos() - deadline >= 0) {
@@ -225,6 +227,12 @@ public final class ObjectView {
                 }
             }
         }
+    }
+
+    /** An address that covers every write acknowledged so far. A read's mark vouches only for the stream that was read. */
+    private long present() {
+        Call<StreamBounds> bounds = log.bounds(stream, log.deadline());
+        return Math.max(line.refresh().through(), bounds.await().tail());
     }
 
     private Version advanceTo(long target) {
