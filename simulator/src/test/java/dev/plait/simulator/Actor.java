@@ -21,10 +21,11 @@ final class Actor implements Executor {
     private static final ThreadLocal<Actor> CURRENT = new ThreadLocal<>();
 
     private final Host host;
-    private final Thread worldThread = Thread.currentThread();
+
     private final ArrayDeque<Runnable> jobs = new ArrayDeque<>();
     private volatile boolean hasTurn;
     private volatile Thread thread;
+    private volatile Thread worldThread;
     private boolean started;
     private boolean idle = true;
     private boolean ended;
@@ -87,6 +88,7 @@ final class Actor implements Executor {
     }
 
     private void giveTurn() {
+        worldThread = Thread.currentThread();
         hasTurn = true;
         if (started) {
             LockSupport.unpark(thread);
