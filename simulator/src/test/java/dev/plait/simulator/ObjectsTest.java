@@ -3,6 +3,7 @@ package dev.plait.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plait.protocol.internal.message.NodeMessage;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
@@ -25,15 +26,20 @@ class ObjectsTest {
     void firstReadSeesAWriteThatTheReplicaOfTheLifeStreamHasNotHeardOf() {
         Application writer = new Application(stage.world, false);
         Application reader = new Application(stage.world, false);
-        stage.world.wires.vanish =
-                flight -> flight.message() instanceof NodeMessage.Mark && flight.to() != stage.nodes.get(0).place;
         for (int i = 0; i < 12; i++) {
             String name = "book" + i;
+            Book written = run(writer, () -> writer.openBook(name));
+            Book unread = run(reader, () -> reader.openBook(name));
+            stage.world.wires.vanish = flight -> flight.message() instanceof NodeMessage.Mark;
             run(writer, () -> {
-                writer.openBook(name).append(0, 7);
+                written.append(0, 7);
                 return true;
             });
-            assertThat(run(reader, () -> reader.openBook(name).list(0))).containsExactly(7L);
+            CompletableFuture<List<Long>> read = CompletableFuture.supplyAsync(() -> unread.list(0), reader.actor);
+            stage.pass(20 * Timeline.MILLISECOND);
+            stage.world.wires.vanish = flight -> false;
+            stage.write(stage.client, "s");
+            assertThat(stage.world.await(read)).containsExactly(7L);
         }
     }
 }
