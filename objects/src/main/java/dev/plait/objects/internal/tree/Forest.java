@@ -14,6 +14,7 @@ import dev.plait.runtime.CollectionSupport;
 import dev.plait.runtime.KeyFormat;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.Ref;
+import dev.plait.runtime.TrimmedException;
 import dev.plait.runtime.View;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One client's handle on a collection's root, and through it on the nodes of all its trees. */
 public final class Forest {
+    private static final int MAX_SNAPSHOTS = 16;
     private static final AtomicLong IDS = new AtomicLong();
 
     final Plait plait;
@@ -100,7 +102,17 @@ public final class Forest {
     /** Runs reads on one snapshot, which is that of the thread's transaction if it has one. */
     @SuppressWarnings("NullAway") // It does not see that the result may be null.
     public <R extends @Nullable Object> R consistently(Supplier<R> body) {
-        return view.isHistorical() ? body.get() : plait.<R, RuntimeException>snapshot(body::get);
+        for (int attempt = 1; !view.isHistorical(); attempt++) {
+            try {
+                return plait.<R, RuntimeException>snapshot(body::get);
+            } catch (TrimmedException e) {
+                // The present is never too old: a short history window has overtaken this call's own snapshot.
+                if (inTransaction() || attempt == MAX_SNAPSHOTS) {
+                    throw e;
+                }
+            }
+        }
+        return body.get();
     }
 
     /**
