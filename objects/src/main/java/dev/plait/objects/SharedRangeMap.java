@@ -48,7 +48,7 @@ public final class SharedRangeMap<K, V> implements Iterable<SharedRangeMap.Entry
     private SharedRangeMap(Plait plait, String name, TypeToken<K> keyType, TypeToken<V> valueType, View view) {
         this.keys = plait.collectionSupport().keyFormat(keyType);
         this.values = Values.of(plait, valueType);
-        this.forest = new Forest(plait, name, TreeRoot.OfRangeMap.class, keys, view);
+        this.forest = new Forest(plait, name, TreeRoot.OfRangeMap.class, keys, values.format(), view);
         this.tree = forest.entries();
     }
 

@@ -13,6 +13,11 @@ public interface ValueFormat<V> extends Codec<V> {
      */
     boolean hasSeenUnknownFields();
 
+    /** Describes the type, so that a tool without its classes can check a value. It is empty if nothing is known. */
+    default byte[] outline() {
+        return new byte[0];
+    }
+
     /**
      * Encodes the value together with the fields of {@code stored} that its class lacks.
      *

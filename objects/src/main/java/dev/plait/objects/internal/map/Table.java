@@ -39,7 +39,7 @@ public final class Table<K, V> {
             View view) {
         this.keys = plait.collectionSupport().keyFormat(keyType);
         this.values = values;
-        this.forest = new Forest(plait, name, kind, keys, view);
+        this.forest = new Forest(plait, name, kind, keys, values.format(), view);
         this.tree = forest.entries();
         this.indexes = new Indexes<>(forest, values);
         this.async = new AsyncWrites(this::writeAll);

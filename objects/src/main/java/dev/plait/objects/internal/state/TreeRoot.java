@@ -13,6 +13,19 @@ import java.util.ArrayList;
 public abstract class TreeRoot {
     private Catalog catalog = new Catalog(null, new ArrayList<>());
 
+    private byte[] valueOutline = new byte[0];
+
+    /** The {@code ValueFormat.outline} of the client that made the first leaf. Only tools read it. */
+    @Accessor
+    public byte[] valueOutline() {
+        return valueOutline;
+    }
+
+    @Mutator
+    public void describeValues(byte[] outline) {
+        valueOutline = outline;
+    }
+
     @Accessor
     public Catalog catalog() {
         return catalog;
@@ -31,6 +44,7 @@ public abstract class TreeRoot {
 
     private static <T extends TreeRoot> T copy(TreeRoot from, T to) {
         ((TreeRoot) to).catalog = from.catalog;
+        ((TreeRoot) to).valueOutline = from.valueOutline;
         return to;
     }
 

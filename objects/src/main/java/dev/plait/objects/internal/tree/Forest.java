@@ -15,6 +15,7 @@ import dev.plait.runtime.KeyFormat;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.Ref;
 import dev.plait.runtime.TrimmedException;
+import dev.plait.runtime.ValueFormat;
 import dev.plait.runtime.View;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -28,6 +29,7 @@ public final class Forest {
 
     final Plait plait;
     final CollectionSupport support;
+    final ValueFormat<?> values;
     final TreeRoot root;
     final Children children;
     final Tuning tuning;
@@ -37,7 +39,14 @@ public final class Forest {
     private final View view;
     private final Tree entries;
 
-    public Forest(Plait plait, String name, Class<? extends TreeRoot> kind, KeyFormat<?> keys, View view) {
+    public Forest(
+            Plait plait,
+            String name,
+            Class<? extends TreeRoot> kind,
+            KeyFormat<?> keys,
+            ValueFormat<?> values,
+            View view) {
+        this.values = values;
         this.plait = plait;
         this.name = name;
         this.view = view.preferRemote();

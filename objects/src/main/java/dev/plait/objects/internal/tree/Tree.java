@@ -348,6 +348,7 @@ public final class Tree {
         if (route == null) {
             Catalog catalog = forest.catalog();
             forest.update(catalog.withTop(id, newTop(catalog)));
+            forest.root.describeValues(forest.values.outline());
             route = requireNonNull(router.find(spot));
         }
         confirm(route);

@@ -35,6 +35,9 @@ public final class Codecs {
     }
 
     public KeyCodec<Object> keys(Type type) {
+        if (type instanceof KeyOutline outline) {
+            return outline;
+        }
         return cached(keys, type, "make a key of", () -> new OrderedKeys(type, KeyPart.of(type, custom, 0)));
     }
 

@@ -49,6 +49,11 @@ final class ShapedValues implements ValueCodec<Object> {
     }
 
     @Override
+    public byte[] outline() {
+        return ValueOutline.of(shape);
+    }
+
+    @Override
     public boolean mayHold(Class<?> type) {
         return shape.closure().stream().anyMatch(part -> Types.boxed(type).isAssignableFrom(part.boxed));
     }

@@ -78,6 +78,14 @@ public final class Types {
         }
     }
 
+    public static Type applied(Class<?> raw, List<Type> arguments) {
+        return new Applied(raw, List.copyOf(arguments));
+    }
+
+    public static Type arrayOf(Type component) {
+        return component instanceof Class<?> plain ? plain.arrayType() : new ArrayOf(component);
+    }
+
     public static Class<?> raw(Type type) {
         if (type instanceof Class<?> plain) {
             return plain;
@@ -149,8 +157,7 @@ public final class Types {
             }
             return new Applied(raw(type), arguments);
         } else if (type instanceof GenericArrayType array) {
-            Type component = substitute(array.getGenericComponentType(), bindings);
-            return component instanceof Class<?> plain ? plain.arrayType() : new ArrayOf(component);
+            return arrayOf(substitute(array.getGenericComponentType(), bindings));
         } else if (type instanceof WildcardType wildcard) {
             return substitute(wildcard.getUpperBounds()[0], bindings);
         }

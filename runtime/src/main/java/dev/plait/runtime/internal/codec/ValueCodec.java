@@ -20,6 +20,9 @@ public interface ValueCodec<T> extends Codec<T> {
     /** Whether a value can contain an instance of the class, at any depth. */
     boolean mayHold(Class<?> type);
 
+    /** The type's structure, for a {@link ValueOutline}. */
+    byte[] outline();
+
     /** Returns {@code rewritten} plus the fields of {@code stored} that are unknown here, or fails if they have no place. */
     byte[] carryOver(byte[] stored, byte[] rewritten);
 }

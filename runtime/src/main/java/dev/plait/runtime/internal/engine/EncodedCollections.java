@@ -149,6 +149,11 @@ final class EncodedCollections implements CollectionSupport {
         }
 
         @Override
+        public byte[] outline() {
+            return codec.outline();
+        }
+
+        @Override
         public boolean hasSeenUnknownFields() {
             return seenUnknownFields;
         }
