@@ -166,6 +166,9 @@ public interface Plait extends AutoCloseable {
 
     NamedSnapshots snapshots();
 
+    /** The classes that the store's servers have been given. */
+    Deployments deployments();
+
     /** The log beneath the objects. */
     Log log();
 

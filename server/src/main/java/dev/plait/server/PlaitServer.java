@@ -13,6 +13,7 @@ import dev.plait.runtime.internal.client.HistoryWindow;
 import dev.plait.server.internal.Addresses;
 import dev.plait.server.internal.RunningNode;
 import dev.plait.server.internal.host.BuiltInClasses;
+import dev.plait.server.internal.host.DeployedClasses;
 import dev.plait.server.internal.host.HostSettings;
 import dev.plait.server.internal.node.ClusterConfig;
 import dev.plait.server.internal.node.Node;
@@ -111,6 +112,7 @@ public final class PlaitServer implements AutoCloseable {
         private long catchUpRate = ClusterConfig.DEFAULT_COPY_BYTES_PER_SECOND;
         private Duration historyWindow = HistoryWindow.DEFAULT;
         private long viewMemory = Runtime.getRuntime().maxMemory() / 2;
+        private @Nullable Boolean allowDeploy;
         private @Nullable String clusterSetting;
 
         private Builder() {}
@@ -205,6 +207,15 @@ public final class PlaitServer implements AutoCloseable {
             return this;
         }
 
+        /**
+         * Whether it runs deployed classes, which have all the rights of this process. Anyone who can reach the store can
+         * deploy, so by default only a node that listens on loopback, and advertises no other address, does.
+         */
+        public Builder allowDeploy(boolean allow) {
+            allowDeploy = allow;
+            return this;
+        }
+
         /** Launches the server and returns once it serves. After 5 minutes it gives up, and says what was missing. */
         public PlaitServer start() {
             PlaitServer server = launch();
@@ -247,7 +258,11 @@ public final class PlaitServer implements AutoCloseable {
                     layouts = openLayouts(loop, directory, address);
                     cluster = new Node.Cluster(config(address), loop, layouts, new SecureRandom());
                 }
-                HostSettings objects = new HostSettings(historyWindow, viewMemory, log -> new BuiltInClasses());
+                boolean deploys = allowDeploy != null
+                        ? allowDeploy
+                        : Addresses.isLoopback(listen) && Addresses.isLoopback(address);
+                HostSettings objects = new HostSettings(
+                        historyWindow, viewMemory, deploys ? DeployedClasses::new : log -> new BuiltInClasses());
                 RunningNode running = RunningNode.launch(loop, () -> FileDisk.open(directory), sync, objects, cluster);
                 if (layouts != null) {
                     running.beforeRelease(closing(layouts, running));

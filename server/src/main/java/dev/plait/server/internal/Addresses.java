@@ -98,6 +98,11 @@ public final class Addresses {
         }
     }
 
+    public static boolean isLoopback(Endpoint endpoint) {
+        InetAddress host = resolve(endpoint);
+        return host != null && host.isLoopbackAddress();
+    }
+
     private static @Nullable InetAddress resolve(Endpoint endpoint) {
         try {
             return InetAddress.getByName(endpoint.host());

@@ -49,6 +49,15 @@ final class ClassFiles {
         return found.orElse(null);
     }
 
+    /** The binary names of the classes that {@link #load} has not found. */
+    List<String> missing() {
+        return classes.entrySet().stream()
+                .filter(one -> one.getValue().isEmpty())
+                .map(one -> one.getKey().replace('/', '.'))
+                .sorted()
+                .toList();
+    }
+
     /**
      * Whether the class is the application's own: it shares the first two parts of its package name with the shared class
      * or a parent. Libraries are not read, for their caches and guards would pass for mistakes.

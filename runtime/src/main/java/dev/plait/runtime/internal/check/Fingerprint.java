@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.objectweb.asm.ConstantDynamic;
 import org.objectweb.asm.Handle;
 import org.objectweb.asm.Opcodes;
@@ -44,18 +45,27 @@ final class Fingerprint {
     }
 
     static long of(Code root, ClassFiles files, Class<?> shared) {
+        return of(root, root.instructions(), files, shared, code -> {});
+    }
+
+    /** Of some of a method's instructions. The listener hears of every other method that they reach. */
+    static long of(
+            Code root, List<AbstractInsnNode> part, ClassFiles files, Class<?> shared, Consumer<Code> onReached) {
         Fingerprint fingerprint = new Fingerprint(files, shared);
         fingerprint.reached.add(root);
-        for (int i = 0; i < fingerprint.reached.size(); i++) {
-            fingerprint.body(fingerprint.reached.get(i));
+        fingerprint.body(root, part);
+        for (int i = 1; i < fingerprint.reached.size(); i++) {
+            Code code = fingerprint.reached.get(i);
+            onReached.accept(code);
+            fingerprint.body(code, code.instructions());
         }
         return fingerprint.hash == 0 ? 1 : fingerprint.hash;
     }
 
-    private void body(Code code) {
+    private void body(Code code, List<AbstractInsnNode> instructions) {
         List<AbstractInsnNode> body = new ArrayList<>();
         Map<AbstractInsnNode, Integer> positions = new HashMap<>();
-        for (AbstractInsnNode instruction : code.instructions()) {
+        for (AbstractInsnNode instruction : instructions) {
             if (!isCompilersChoice(instruction)) {
                 positions.put(instruction, body.size());
                 body.add(instruction);

@@ -6,7 +6,7 @@ import java.time.Duration;
 /** The bounds on how long a store keeps history. */
 public final class HistoryWindow {
     public static final Duration DEFAULT = Duration.ofMinutes(10);
-    private static final Duration MAX = Duration.ofDays(36_500);
+    public static final Duration MAX = Duration.ofDays(36_500);
 
     private HistoryWindow() {}
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.plait.runtime.Children;
 import dev.plait.runtime.ClosedException;
 import dev.plait.runtime.CollectionSupport;
+import dev.plait.runtime.Deployments;
 import dev.plait.runtime.Log;
 import dev.plait.runtime.NamedSnapshots;
 import dev.plait.runtime.ObjectInfo;
@@ -19,6 +20,7 @@ import dev.plait.runtime.internal.client.LogClients;
 import dev.plait.runtime.internal.client.ThreadedLogClient;
 import dev.plait.runtime.internal.codec.Codecs;
 import dev.plait.runtime.internal.codec.KeyCodec;
+import dev.plait.runtime.internal.deploy.Deployer;
 import dev.plait.runtime.internal.life.Catalog;
 import dev.plait.runtime.internal.life.ObjectName;
 import dev.plait.runtime.internal.life.Past;
@@ -133,6 +135,16 @@ public final class Engine implements Plait {
     public List<ObjectInfo> list(String prefix) {
         requireUsable();
         return catalog.roots(requireNonNull(prefix, "prefix"));
+    }
+
+    @Override
+    public Deployments deployments() {
+        return new Deployer(log, settings.slices() != null, this::requireUsable);
+    }
+
+    /** For tools that look beneath the objects. */
+    public LogAccess access() {
+        return log;
     }
 
     @Override

@@ -29,20 +29,20 @@ final class RemoteReads {
     private final ObjectView view;
     private final Binding binding;
 
-    /** Fails unless the server has the class. */
+    /** Fails unless the server has the class, in a version that answers as this client's would. */
     void probe() {
-        var unused = send(StreamRange.LATEST, List.of()).get();
+        var unused = send(StreamRange.LATEST, List.of(), null).get();
     }
 
     /** Sends an accessor's call or, in a transaction, a mutator's that is yet to be buffered. The supplier waits. */
     Supplier<Result> start(@Nullable Attempt attempt, long address, Recorded call) {
         if (attempt == null) {
-            Supplier<RemoteAnswer> answer = send(address, List.of(call.call()));
+            Supplier<RemoteAnswer> answer = send(address, List.of(call.call()), call.operation());
             return () -> resultOf(answer.get(), List.of(call.call()), call.operation());
         }
         List<Op> ops = attempt.readRemotely(view, call.keys());
         ops.add(call.call());
-        Supplier<RemoteAnswer> asked = send(attempt.snapshot(), ops);
+        Supplier<RemoteAnswer> asked = send(attempt.snapshot(), ops, call.operation());
         return () -> {
             RemoteAnswer answer = asked.get();
             attempt.onRemoteRead(view, answer.found(), answer.timeRead());
@@ -50,9 +50,14 @@ final class RemoteReads {
         };
     }
 
-    private Supplier<RemoteAnswer> send(long address, List<Op> ops) {
+    private Supplier<RemoteAnswer> send(long address, List<Op> ops, @Nullable Operation last) {
         Signature signature = view.type().signature();
-        byte[] call = new RemoteCall(signature.typeName(), signature.storedName(), ops).encode();
+        byte[] behaviour = Signature.isBuiltIn(signature.typeName())
+                ? new byte[0]
+                : view.type()
+                        .behaviour()
+                        .describe(last == null ? null : last.method().method());
+        byte[] call = new RemoteCall(signature.typeName(), signature.storedName(), behaviour, ops).encode();
         if (call.length > Limits.ENTRY_PAYLOAD_BYTES + Limits.PAGE_BYTES) {
             throw new TooLargeException("A call on the remote view of '" + view.name() + "' takes " + call.length
                     + " bytes with its transaction's writes, and the limit is 10 MiB. Pass less, or use a local view.");

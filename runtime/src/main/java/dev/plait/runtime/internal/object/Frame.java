@@ -71,7 +71,12 @@ public final class Frame {
         AtomicReference<@Nullable Frame> current = CURRENT.get();
         current.setOpaque(this);
         try {
-            return operation.invoke(state, arguments);
+            Object result = operation.invoke(state, arguments);
+            Runaways.check();
+            return result;
+        } catch (Throwable thrown) {
+            Runaways.check();
+            throw thrown;
         } finally {
             current.setOpaque(null);
         }

@@ -5,6 +5,7 @@ import dev.plait.runtime.Bytes;
 import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.StoredAs;
 import dev.plait.runtime.Unchecked;
+import dev.plait.runtime.internal.check.Behaviour;
 import dev.plait.runtime.internal.check.ClassInspector;
 import dev.plait.runtime.internal.check.SharedClass;
 import dev.plait.runtime.internal.check.SharedMethod;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A shared class as one client uses it: checked, with its proxy class and codecs. Immutable. */
@@ -46,6 +48,8 @@ public final class ObjectClass {
     private final int code;
     private final Signature signature;
     private final ReplayLogging logging;
+    private final Supplier<Behaviour> survey;
+    private volatile @Nullable Behaviour behaviour;
 
     public ObjectClass(
             Type type,
@@ -56,6 +60,7 @@ public final class ObjectClass {
         this.timeoutNanos = timeoutNanos;
         SharedClass shared = ClassInspector.inspect(type, codecs);
         this.rawClass = shared.rawClass();
+        this.survey = () -> new Behaviour(shared, type);
         this.counters = counters;
         this.stateCodec = codecs.state(type);
         this.proxyClass = proxyClassOf(shared);
@@ -140,6 +145,16 @@ public final class ObjectClass {
     /** A hash of its fields and its mutators' bodies; never 0. */
     public int code() {
         return code;
+    }
+
+    /** Only remote views need it, so it is read on first use. */
+    public Behaviour behaviour() {
+        Behaviour known = behaviour;
+        if (known == null) {
+            known = survey.get();
+            behaviour = known;
+        }
+        return known;
     }
 
     public StateCodec<Object> stateCodec() {

@@ -33,13 +33,22 @@ final class ReplayLogging {
     ReplayLogging(Class<?> type, Supplier<Object> instance) {
         for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
             for (Class<?> outer = owner; outer != null; outer = outer.getEnclosingClass()) {
-                for (Field field : outer.getDeclaredFields()) {
+                for (Field field : fieldsOf(outer)) {
                     boolean isStatic = Modifier.isStatic(field.getModifiers());
                     if ((isStatic || outer == owner) && Handles.isLogger(field.getType())) {
                         prepare(field, instance);
                     }
                 }
             }
+        }
+    }
+
+    /** A server may lack what a surrounding class needs. Then that class never runs there, and neither does its logger. */
+    private static List<Field> fieldsOf(Class<?> type) {
+        try {
+            return List.of(type.getDeclaredFields());
+        } catch (LinkageError e) {
+            return List.of();
         }
     }
 

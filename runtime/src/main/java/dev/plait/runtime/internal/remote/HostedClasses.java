@@ -13,4 +13,14 @@ public interface HostedClasses {
      */
     @Nullable
     Type find(String typeName, String storedName);
+
+    /** Whether the server runs an application's classes at all. */
+    default boolean takesDeployments() {
+        return false;
+    }
+
+    /** Looks in the log for new versions. Returns a number that grows with each change, and is 0 before the first. */
+    default long refresh() {
+        return 0;
+    }
 }

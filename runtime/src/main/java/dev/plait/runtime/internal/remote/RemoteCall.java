@@ -11,10 +11,12 @@ import java.util.List;
  * may be an accessor's call. With no steps it only asks whether the server can.
  *
  * <pre>
- * call = version:u8 typeName storedName count op*
+ * call = version:u8 typeName storedName behaviour count op*
  * </pre>
+ *
+ * @param behaviour what the server's class must have in common with the client's; empty for a built-in one
  */
-public record RemoteCall(String typeName, String storedName, List<Op> ops) {
+public record RemoteCall(String typeName, String storedName, byte[] behaviour, List<Op> ops) {
     private static final int VERSION = 1;
     private static final int MAX_NAME_BYTES = 16 << 10;
 
@@ -23,6 +25,7 @@ public record RemoteCall(String typeName, String storedName, List<Op> ops) {
                 .u8(VERSION)
                 .string(typeName)
                 .string(storedName)
+                .bytes(behaviour)
                 .list(ops, Payload::write)
                 .toArray();
     }
@@ -30,7 +33,8 @@ public record RemoteCall(String typeName, String storedName, List<Op> ops) {
     static RemoteCall decode(byte[] bytes) {
         ByteReader in = new ByteReader(bytes);
         Payload.requireVersion(in, VERSION);
-        RemoteCall call = new RemoteCall(in.string(MAX_NAME_BYTES), in.string(MAX_NAME_BYTES), in.list(Payload::read));
+        RemoteCall call = new RemoteCall(
+                in.string(MAX_NAME_BYTES), in.string(MAX_NAME_BYTES), in.bytes(), in.list(Payload::read));
         in.expectEnd();
         return call;
     }

@@ -1,5 +1,6 @@
 package dev.plait.runtime.internal.remote;
 
+import dev.plait.protocol.internal.bytes.ByteWriter;
 import dev.plait.protocol.internal.entry.Limits;
 import dev.plait.protocol.internal.entry.StreamRange;
 import dev.plait.protocol.internal.message.Message.Invoke;
@@ -17,6 +18,7 @@ import dev.plait.runtime.TrimmedException;
 import dev.plait.runtime.UnavailableException;
 import dev.plait.runtime.internal.client.LogAccess;
 import dev.plait.runtime.internal.codec.Codecs;
+import dev.plait.runtime.internal.deploy.DeploymentTable;
 import dev.plait.runtime.internal.life.Event;
 import dev.plait.runtime.internal.life.Lifeline;
 import dev.plait.runtime.internal.life.ObjectName;
@@ -37,9 +39,11 @@ import dev.plait.runtime.internal.view.ViewTable;
 import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAccumulator;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,11 +58,11 @@ public final class ViewHost {
     private final Counters counters = new Counters();
     private final ViewTable views;
     private final Snapshots.Pin recent;
-    private final Map<String, Hosted> byTypeName = new ConcurrentHashMap<>();
+    private final Map<Type, Hosted> byType = new ConcurrentHashMap<>();
     private final LongAccumulator newestAddress = new LongAccumulator(Math::max, 0);
     private long newestAtLastTidy;
 
-    private record Hosted(Type type, ObjectClass checked) {}
+    private record Hosted(String typeName, String storedName, ObjectClass checked) {}
 
     public ViewHost(LogAccess log, HostedClasses classes, ViewSettings settings) {
         Snapshots snapshots = new Snapshots();
@@ -77,7 +81,9 @@ public final class ViewHost {
         long id = request.id();
         try {
             newestAddress.accumulate(address);
-            byte[] answer = run(request, address, tail).encode();
+            byte[] answer = request.stream().equals(DeploymentTable.STREAM)
+                    ? javaRelease()
+                    : run(request, address, tail).encode();
             return answer.length <= Limits.ENTRY_PAYLOAD_BYTES + Limits.PAGE_BYTES
                     ? new InvokeReply(id, address, answer)
                     : new Refused(
@@ -103,20 +109,62 @@ public final class ViewHost {
         return new Refused(id, refusal, RemoteAnswer.shortened(String.valueOf(reason)));
     }
 
+    /** What a client asks before it deploys. */
+    private byte[] javaRelease() {
+        requireDeployments();
+        return new ByteWriter().i32(Runtime.version().feature()).toArray();
+    }
+
+    private void requireDeployments() {
+        if (!classes.takesDeployments()) {
+            throw new PlaitException(
+                    "This node runs no deployed code, because it is not confined to loopback and anyone"
+                            + " who can reach it could deploy. If you trust all of them, start each node with --allow-deploy."
+                            + " Otherwise use View.local().");
+        }
+    }
+
+    /** A version that answers at all answers rightly, so only a failure is reason to look for a newer one. */
     private RemoteAnswer run(Invoke request, long address, long tail) {
         RemoteCall call = RemoteCall.decode(request.call());
+        Type type = null;
+        try {
+            type = classes.find(call.typeName(), call.storedName());
+            return run(request, call, type, address, tail);
+        } catch (PlaitException e) {
+            if (Signature.isBuiltIn(call.typeName()) || e instanceof UnavailableException) {
+                throw e;
+            }
+            classes.refresh();
+            Type newer = classes.find(call.typeName(), call.storedName());
+            if (Objects.equals(newer, type)) {
+                throw e;
+            }
+            return run(request, call, newer, address, tail);
+        }
+    }
+
+    private RemoteAnswer run(Invoke request, RemoteCall call, @Nullable Type found, long address, long tail) {
         ObjectName name = ObjectName.owning(request.stream());
         if (name == null || !name.stream().equals(request.stream())) {
             throw new PlaitException("A remote call must name the stream of an object.");
         }
-        ObjectClass type = classOf(call.typeName(), call.storedName());
-        if (type == null) {
+        boolean builtIn = Signature.isBuiltIn(call.typeName());
+        if (found == null) {
+            if (!builtIn) {
+                requireDeployments();
+            }
             throw new PlaitException(
                     "The server does not have " + call.typeName() + ", so '" + name + "' can have no remote view. "
-                            + (Signature.isBuiltIn(call.typeName())
-                                    ? "Upgrade the server"
-                                    : "Give it the class with plait deploy")
+                            + (builtIn ? "Upgrade the server" : "Give it the class with plait deploy")
                             + ", or use View.local().");
+        }
+        ObjectClass type = classOf(found, call.typeName(), call.storedName());
+        String shortfall = builtIn ? null : type.behaviour().shortfall(call.behaviour());
+        if (shortfall != null) {
+            throw new PlaitException(
+                    "The deployed " + call.typeName() + " " + shortfall + ", so a remote view of '" + name
+                            + "' could answer differently. Deploy this client's version, upgrade the client, or use View.local().");
         } else if (call.ops().isEmpty()) {
             return RemoteAnswer.of(0, 0, false, null);
         }
@@ -193,18 +241,32 @@ public final class ViewHost {
         return newestAtLastTidy != before;
     }
 
+    /** Drops the views of the classes that have been replaced or removed, so that their loader can go. Returns whose. */
+    public List<ObjectName> dropReplaced() {
+        byType.entrySet().removeIf(one -> !isCurrent(one.getKey(), one.getValue()));
+        return views.retain(byType.values().stream().map(Hosted::checked).collect(Collectors.toSet()));
+    }
+
+    private boolean isCurrent(Type type, Hosted hosted) {
+        try {
+            return type.equals(classes.find(hosted.typeName, hosted.storedName));
+        } catch (PlaitException e) {
+            return false;
+        }
+    }
+
     private @Nullable ObjectClass classOf(String typeName, String storedName) {
         Type type = classes.find(typeName, storedName);
-        if (type == null) {
-            return null;
-        }
-        Hosted hosted = byTypeName.get(type.getTypeName());
-        if (hosted == null || !hosted.type.equals(type)) {
+        return type == null ? null : classOf(type, typeName, storedName);
+    }
+
+    private ObjectClass classOf(Type type, String typeName, String storedName) {
+        Hosted hosted = byType.get(type);
+        if (hosted == null) {
             // Codecs of its own, so that a class that is replaced can be unloaded.
-            Hosted made = new Hosted(
-                    type,
-                    new ObjectClass(type, new Codecs(Map.of()), null, counters, () -> log.deadline() - log.nanos()));
-            hosted = byTypeName.merge(type.getTypeName(), made, (old, fresh) -> old.type.equals(type) ? old : fresh);
+            ObjectClass checked =
+                    new ObjectClass(type, new Codecs(Map.of()), null, counters, () -> log.deadline() - log.nanos());
+            hosted = byType.computeIfAbsent(type, same -> new Hosted(typeName, storedName, checked));
         }
         return hosted.checked;
     }

@@ -2,10 +2,12 @@ package dev.plait.runtime.internal.view;
 
 import dev.plait.runtime.internal.object.Counters;
 import java.lang.ref.SoftReference;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import lombok.RequiredArgsConstructor;
 
 /**
@@ -73,6 +75,18 @@ final class Budget {
 
     synchronized List<ObjectView> views() {
         return ring.stream().map(Ticket::get).filter(Objects::nonNull).toList();
+    }
+
+    synchronized void retain(Predicate<ObjectView> wanted) {
+        for (Iterator<Ticket> tickets = ring.iterator(); tickets.hasNext(); ) {
+            Ticket ticket = tickets.next();
+            ObjectView view = ticket.get();
+            if (view != null && !wanted.test(view)) {
+                tickets.remove();
+                usedBytes -= ticket.bytes;
+                ticket.bytes = 0;
+            }
+        }
     }
 
     synchronized void clear() {

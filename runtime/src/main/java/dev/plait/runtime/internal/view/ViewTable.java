@@ -8,7 +8,9 @@ import dev.plait.runtime.internal.object.UnknownFields;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import lombok.EqualsAndHashCode;
 import lombok.RequiredArgsConstructor;
@@ -68,6 +70,15 @@ public final class ViewTable {
     /** Lets go of the versions that no snapshot needs any more. Otherwise a view does so only when it moves on. */
     public void tidy() {
         around.budget().views().forEach(ObjectView::tidy);
+    }
+
+    /** Forgets the views of all other classes, and returns their names. */
+    public List<ObjectName> retain(Set<ObjectClass> types) {
+        List<Id> dropped =
+                views.keySet().stream().filter(id -> !types.contains(id.type)).toList();
+        dropped.forEach(views::remove);
+        around.budget().retain(view -> types.contains(view.type()));
+        return dropped.stream().map(id -> new ObjectName(id.name)).toList();
     }
 
     public void clear() {

@@ -49,6 +49,11 @@ public final class Growth {
         duty = shards;
     }
 
+    /** Objects that had no class before may have one now. */
+    synchronized void onDeployed() {
+        wantsSweep = true;
+    }
+
     public boolean isOwn(String stream) {
         return (Shards.ofStream(stream) & duty) != 0;
     }

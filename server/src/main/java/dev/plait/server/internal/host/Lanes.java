@@ -3,6 +3,7 @@ package dev.plait.server.internal.host;
 import dev.plait.protocol.internal.seam.Loop;
 import dev.plait.protocol.internal.thread.Waits;
 import dev.plait.runtime.internal.object.Frame;
+import dev.plait.runtime.internal.object.Runaways;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -13,7 +14,6 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import lombok.RequiredArgsConstructor;
 import lombok.extern.slf4j.Slf4j;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +52,7 @@ final class Lanes {
     // Guarded by this.
     private final Map<String, Lane> lanes = new HashMap<>();
     private boolean watching;
+    private long detachments;
 
     /** The loop is only its timer. */
     Lanes(Loop loop, long hangNanos) {
@@ -88,6 +89,15 @@ final class Lanes {
         }
     }
 
+    /** Leaves the work that a key has to itself, so that later work need not wait for it. */
+    synchronized void detach(String key) {
+        Lane lane = lanes.remove(key);
+        if (lane != null) {
+            lane.key = "detached " + detachments++;
+            lanes.put(lane.key, lane);
+        }
+    }
+
     private synchronized void watch() {
         int held = 0;
         for (Lane lane : lanes.values()) {
@@ -112,9 +122,8 @@ final class Lanes {
 
     private record Running(Work work, Thread thread, Supplier<@Nullable Frame> frame) {}
 
-    @RequiredArgsConstructor
     private final class Lane implements Runnable {
-        private final String key;
+        private String key;
         private final Deque<Work> queue = new ArrayDeque<>(2);
         private @Nullable Running running;
         private @Nullable String hang;
@@ -123,6 +132,10 @@ final class Lanes {
         private @Nullable Running seen;
         private @Nullable Frame seenFrame;
         private long frameSinceNanos;
+
+        Lane(String key) {
+            this.key = key;
+        }
 
         /** Goes on with its own queue only while no other lane waits. */
         @Override
@@ -139,7 +152,7 @@ final class Lanes {
                 running = null;
                 if (hang != null) {
                     hang = null;
-                    var unused = Thread.interrupted();
+                    Runaways.recover();
                 }
                 if (queue.isEmpty() || pool.isShutdown()) {
                     lanes.remove(key);
@@ -171,13 +184,13 @@ final class Lanes {
         private void giveUp(Running stuck, Frame frame) {
             String reason = frame.operation() + " has not returned on the server for "
                     + TimeUnit.NANOSECONDS.toSeconds(hangNanos)
-                    + " s, and holds up this object's remote view. Deploy a version that returns; if the method ignores interrupts, restart the server too.";
+                    + " s, and was given up. Deploy a version that returns, or use View.local() for long work.";
             log.error("{}", reason);
             hang = reason;
             stuck.work.refuse(reason, true);
             queue.forEach(work -> work.refuse(reason, true));
             queue.clear();
-            stuck.thread.interrupt();
+            Runaways.abandon(stuck.thread);
         }
     }
 }

@@ -18,6 +18,7 @@ import dev.plait.runtime.internal.client.Call;
 import dev.plait.runtime.internal.client.LogClients;
 import dev.plait.runtime.internal.client.ThreadedLogClient;
 import dev.plait.runtime.internal.life.ObjectName;
+import dev.plait.runtime.internal.remote.HostedClasses;
 import dev.plait.runtime.internal.remote.ViewHost;
 import dev.plait.runtime.internal.view.Background;
 import dev.plait.runtime.internal.view.ViewSettings;
@@ -151,15 +152,54 @@ public final class ThreadedHost implements ObjectHost {
                     node.slices());
             Thread upkeep = new Thread(() -> keepUp(requireNonNull(parts)), "plait-objects");
             upkeep.setDaemon(true);
+            HostedClasses classes = settings.classes().apply(client);
             parts = new Parts(
-                    client,
-                    new ViewHost(client, settings.classes().apply(client), views),
-                    new Lanes(loop, HANG_NANOS),
-                    checkpoints,
-                    upkeep);
+                    client, new ViewHost(client, classes, views), new Lanes(loop, HANG_NANOS), checkpoints, upkeep);
             upkeep.start();
+            if (classes.takesDeployments()) {
+                watchDeployments(parts, classes, 0);
+            }
         }
         return closed ? null : parts;
+    }
+
+    /** Asks once a second, since a node sees only the entries that it stores. */
+    private void watchDeployments(Parts running, HostedClasses classes, long seen) {
+        loop.schedule(
+                SECOND,
+                () -> running.lanes.submit("deployments", new Lanes.Work() {
+                    @Override
+                    public void run() {
+                        long version = seen;
+                        try {
+                            version = classes.refresh();
+                            if (version != seen) {
+                                onDeployed(running);
+                            }
+                        } catch (RuntimeException | Error e) {
+                            log.debug("The deployments cannot be read just now", e);
+                            version = seen;
+                        }
+                        if (!closed) {
+                            watchDeployments(running, classes, version);
+                        }
+                    }
+
+                    @Override
+                    public void refuse(String reason, boolean toBlame) {
+                        // It runs no method of an object, and its lane holds nothing else.
+                    }
+                }));
+    }
+
+    /** A method that never returns does not hold up the version that mends it. */
+    private void onDeployed(Parts running) {
+        for (ObjectName name : running.views.dropReplaced()) {
+            running.lanes.detach(name.stream());
+            running.lanes.detach(name.lifeStream());
+        }
+        growth.onDeployed();
+        wakeUpkeep();
     }
 
     private void keepUp(Parts running) {
