@@ -3,11 +3,18 @@ package dev.plait.cli;
 import dev.plait.cli.internal.ClasspathCommand;
 import dev.plait.cli.internal.Commands;
 import dev.plait.cli.internal.DemoCommand;
+import dev.plait.cli.internal.DeployCommand;
+import dev.plait.cli.internal.HistoryCommand;
 import dev.plait.cli.internal.JpegCommand;
+import dev.plait.cli.internal.ListCommand;
 import dev.plait.cli.internal.LocalClusterCommand;
+import dev.plait.cli.internal.LogTailCommand;
+import dev.plait.cli.internal.MapCommand;
 import dev.plait.cli.internal.RecoverCommand;
+import dev.plait.cli.internal.RemoveCommand;
 import dev.plait.cli.internal.RemoveNodeCommand;
 import dev.plait.cli.internal.ServerCommand;
+import dev.plait.cli.internal.SnapshotCommand;
 import dev.plait.cli.internal.StatusCommand;
 import java.security.Security;
 import picocli.CommandLine;
@@ -25,6 +32,15 @@ import picocli.CommandLine.ScopeType;
             DemoCommand.class,
             ServerCommand.class,
             StatusCommand.class,
+            ListCommand.class,
+            RemoveCommand.class,
+            MapCommand.class,
+            HistoryCommand.class,
+            LogTailCommand.Group.class,
+            SnapshotCommand.class,
+            SnapshotCommand.RollBack.class,
+            DeployCommand.class,
+            DeployCommand.Group.class,
             JpegCommand.class,
             LocalClusterCommand.Group.class,
             RemoveNodeCommand.Group.class,

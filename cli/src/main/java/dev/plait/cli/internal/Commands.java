@@ -1,9 +1,17 @@
 package dev.plait.cli.internal;
 
 import dev.plait.runtime.PlaitException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.StringJoiner;
+import java.util.function.Consumer;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
 
 /** What every Plait command line has in common. */
 public final class Commands {
@@ -24,18 +32,60 @@ public final class Commands {
                 });
     }
 
+    /** Passes on an option that was given. If it is refused, that is wrong usage. */
+    static <T> void set(CommandSpec spec, String option, @Nullable T value, Consumer<T> setter) {
+        try {
+            if (value != null) {
+                setter.accept(value);
+            }
+        } catch (PlaitException e) {
+            throw new ParameterException(spec.commandLine(), option + ": " + printable("" + e.getMessage()));
+        }
+    }
+
     /** Shows control characters as escapes, so that a name or a server's words cannot steer the terminal. */
     static String printable(String text) {
         return escape(text, c -> Character.isISOControl(c) && c != '\n');
     }
 
-    static String jsonString(String text) {
-        return '"' + escape(text, c -> c < ' ' || c > '~' || c == '"' || c == '\\') + '"';
+    /** Writes nulls, booleans, numbers, text, lists and maps, on one line of ASCII. */
+    static String json(@Nullable Object value) {
+        return json(value, c -> c > '~');
     }
 
-    private static String escape(String text, IntPredicate unsafe) {
-        StringBuilder out = new StringBuilder();
-        text.chars().forEach(c -> out.append(unsafe.test(c) ? String.format("\\u%04x", c) : String.valueOf((char) c)));
+    /** The same, but of the characters beyond ASCII it escapes only the chosen ones. */
+    static String json(@Nullable Object value, IntPredicate unsafe) {
+        if (value instanceof Map<?, ?> fields) {
+            StringJoiner text = new StringJoiner(", ", "{", "}");
+            fields.forEach((name, field) -> text.add(json(name, unsafe) + ": " + json(field, unsafe)));
+            return text.toString();
+        } else if (value instanceof List<?> items) {
+            StringJoiner text = new StringJoiner(", ", "[", "]");
+            items.forEach(item -> text.add(json(item, unsafe)));
+            return text.toString();
+        } else if (value instanceof String text) {
+            return '"' + escape(text.replace("\\", "\\\\").replace("\"", "\\\""), unsafe.or(c -> c < ' ')) + '"';
+        }
+        return String.valueOf(value);
+    }
+
+    static String escape(String text, IntPredicate unsafe) {
+        int safe = 0;
+        while (safe < text.length() && text.charAt(safe) <= '~' && !unsafe.test(text.charAt(safe))) {
+            safe++;
+        }
+        StringBuilder out = new StringBuilder(text.length()).append(text, 0, safe);
+        text.substring(safe).codePoints().forEach(c -> {
+            if (!unsafe.test(c)) {
+                out.appendCodePoint(c);
+            } else if (c == '\n' || c == '\t') {
+                out.append(c == '\n' ? "\\n" : "\\t");
+            } else {
+                for (char unit : Character.toChars(c)) {
+                    out.append("\\u").append(HexFormat.of().toHexDigits(unit));
+                }
+            }
+        });
         return out.toString();
     }
 

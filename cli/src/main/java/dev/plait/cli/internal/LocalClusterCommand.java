@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.plait.protocol.internal.thread.Waits;
 import dev.plait.runtime.PlaitException;
+import dev.plait.server.PlaitServer;
 import dev.plait.server.internal.PortBlock;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -17,6 +18,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -51,6 +53,9 @@ public final class LocalClusterCommand implements Callable<Integer> {
                     "The first node's port; the others follow 10 apart (default: ${DEFAULT-VALUE}). 0 takes free ones.")
     private int port = 7400;
 
+    @Mixin
+    private ObjectOptions objects = new ObjectOptions();
+
     private final List<Process> nodes = new ArrayList<>();
     private final List<AutoCloseable> held = new ArrayList<>();
     private volatile boolean stopping;
@@ -77,6 +82,7 @@ public final class LocalClusterCommand implements Callable<Integer> {
     }
 
     private void checkUsage() {
+        objects.applyTo(PlaitServer.builder());
         if (count < 2 || count > MAX_NODES) {
             throw new ParameterException(
                     spec.commandLine(), "--nodes must be from 2 to " + MAX_NODES + ". For one node, run plait server.");
@@ -126,6 +132,7 @@ public final class LocalClusterCommand implements Callable<Integer> {
                 System.getProperty("java.class.path"),
                 "dev.plait.cli.Main"));
         command.addAll(arguments);
+        command.addAll(objects.arguments());
         command.add(ServerCommand.UNTIL_END_OF_INPUT);
         Process node = new ProcessBuilder(command).start();
         nodes.add(node);

@@ -12,9 +12,9 @@ import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** Serves until SIGTERM, until it is removed from its cluster, or until the disk fails. */
@@ -78,6 +78,16 @@ public final class ServerCommand implements Callable<Integer> {
             description = "How much this node may copy from others each second (default: 64M).")
     private @Nullable Long catchUpRate;
 
+    @Mixin
+    private ObjectOptions objects = new ObjectOptions();
+
+    @Option(
+            names = "--allow-deploy",
+            negatable = true,
+            description =
+                    "Run deployed classes, which anyone who reaches the store can supply (default: only on loopback).")
+    private @Nullable Boolean allowDeploy;
+
     @Option(names = "--no-sync", description = "Acknowledge writes before they are synced. A power cut can lose them.")
     private boolean noSync;
 
@@ -114,17 +124,13 @@ public final class ServerCommand implements Callable<Integer> {
         set("--roles", roles, names -> builder.roles(parseRoles(names)));
         set("--copies", copies, builder::copies);
         set("--catch-up-rate", catchUpRate, builder::catchUpRate);
+        set("--allow-deploy", allowDeploy, builder::allowDeploy);
+        objects.applyTo(builder);
         return builder;
     }
 
     private <T> void set(String option, @Nullable T value, Consumer<T> setter) {
-        try {
-            if (value != null) {
-                setter.accept(value);
-            }
-        } catch (PlaitException e) {
-            throw new ParameterException(spec.commandLine(), option + ": " + Commands.printable("" + e.getMessage()));
-        }
+        Commands.set(spec, option, value, setter);
     }
 
     private static Role[] parseRoles(String[] lists) {

@@ -46,7 +46,7 @@ public final class StatusCommand implements Runnable {
         PrintWriter out = spec.commandLine().getOut();
         if (json) {
             facts.put("nodes", nodes);
-            out.println(json(facts));
+            out.println(Commands.json(facts));
         } else {
             facts.forEach((name, value) -> out.printf("%-12s %s%n", name, text(value)));
             printTable(out, nodes);
@@ -115,17 +115,5 @@ public final class StatusCommand implements Runnable {
             return items.stream().map(StatusCommand::text).collect(Collectors.joining(","));
         }
         return value instanceof Boolean flag ? (flag ? "yes" : "no") : Commands.printable(value.toString());
-    }
-
-    private static String json(Object value) {
-        if (value instanceof Map<?, ?> fields) {
-            return fields.entrySet().stream()
-                    .map(field -> json(field.getKey()) + ": " + json(field.getValue()))
-                    .collect(Collectors.joining(", ", "{", "}"));
-        }
-        if (value instanceof List<?> items) {
-            return items.stream().map(StatusCommand::json).collect(Collectors.joining(", ", "[", "]"));
-        }
-        return value instanceof String text ? Commands.jsonString(text) : value.toString();
     }
 }

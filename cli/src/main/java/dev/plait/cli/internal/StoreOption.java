@@ -1,11 +1,18 @@
 package dev.plait.cli.internal;
 
 import dev.plait.runtime.PlaitException;
+import dev.plait.runtime.internal.client.HistoryWindow;
 import dev.plait.runtime.internal.client.LogClients;
 import dev.plait.runtime.internal.client.StoreUrl;
 import dev.plait.runtime.internal.client.ThreadedLogClient;
+import dev.plait.runtime.internal.codec.Codecs;
+import dev.plait.runtime.internal.engine.Engine;
+import dev.plait.runtime.internal.view.Background;
+import dev.plait.runtime.internal.view.ViewSettings;
 import java.nio.file.Files;
+import java.time.Clock;
 import java.time.Duration;
+import java.util.Map;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -44,6 +51,19 @@ final class StoreOption {
         if (store instanceof StoreUrl.Embedded local && local.directory() != null && !Files.exists(local.directory())) {
             throw new PlaitException("There is no store at " + local.directory() + ". Check the path.");
         }
-        return LogClients.connect(url, Duration.ofSeconds(timeoutSeconds), true);
+        // Only the application knows how much history its directory is to keep, so a command trims none.
+        return LogClients.connect(url, Duration.ofSeconds(timeoutSeconds), true, HistoryWindow.MAX);
+    }
+
+    Engine open() {
+        ThreadedLogClient log = connect();
+        ViewSettings views = new ViewSettings(
+                Clock.systemUTC(),
+                Runtime.getRuntime().maxMemory() / 4,
+                ViewSettings.CHECKPOINT_BYTES,
+                new Background(),
+                stream -> true,
+                log.slices());
+        return new Engine(log, new Codecs(Map.of()), views);
     }
 }
