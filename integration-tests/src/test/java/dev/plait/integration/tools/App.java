@@ -67,6 +67,14 @@ record App(Path jar, ClassLoader loader) {
         return jar;
     }
 
+    /** The same classes from their directory, as an IDE runs them. */
+    App unpacked() throws IOException {
+        return new App(
+                jar,
+                new URLClassLoader(
+                        new URL[] {jar.resolveSibling("classes").toUri().toURL()}, App.class.getClassLoader()));
+    }
+
     byte[] file(String path) throws IOException {
         try (InputStream in = loader.getResourceAsStream(path)) {
             return in.readAllBytes();

@@ -163,6 +163,20 @@ class DeployTest extends WithServer {
     }
 
     @Test
+    void packagingMakesNoDifferenceToWhatIsCompared() throws Exception {
+        String till =
+                "public class Till { @Accessor public long total() { return shop.util.Fees.flat() + org.tax.Tax.flat(); } }";
+        String fees = "package shop.util; public class Fees { public static long flat() { return 1; } }";
+        String tax = "package org.tax; public class Tax { public static long flat() { return 2; } }";
+        App app = App.compile(directory, "shop.jar", till, fees, tax);
+        plait.deployments().deploy("shop", app.unpacked().type("Till"));
+        assertThat(call(remote(app), "total")).isEqualTo(3L);
+        assertThat(call(remote(app.unpacked()), "total")).isEqualTo(3L);
+        Object other = remote(App.compile(directory, "shop.jar", till, fees.replace("1", "5"), tax));
+        assertThatThrownBy(() -> call(other, "total")).hasMessageContaining("the accessor total");
+    }
+
+    @Test
     void classesOfThisProgramAreDeployedWithTheirTypeArguments() {
         TypeToken<Box<Map<String, List<? extends Note>[]>>> nested = new TypeToken<>() {};
         plait.deployments().deploy("boxes", Box.class);

@@ -27,11 +27,18 @@ final class ClassFiles {
     private static final int VERSION_OFFSET = 6;
 
     private final Class<?> shared;
+    private final boolean byNameAlone;
     private final Map<String, Optional<Class<?>>> classes = new HashMap<>();
     private final Map<Class<?>, List<Code>> methods = new HashMap<>();
 
     ClassFiles(Class<?> shared) {
+        this(shared, false);
+    }
+
+    /** @param byNameAlone whether the application's classes must be the same ones in a directory as in a jar */
+    ClassFiles(Class<?> shared, boolean byNameAlone) {
         this.shared = shared;
+        this.byNameAlone = byNameAlone;
     }
 
     /** The class of an internal name, not initialized; null if it is not on the class path. */
@@ -71,7 +78,13 @@ final class ClassFiles {
                 return true;
             }
         }
-        return type.isAssignableFrom(shared) || sameDirectory(type);
+        return type.isAssignableFrom(shared) || (byNameAlone ? sameRoot(type) : sameDirectory(type));
+    }
+
+    /** As with {@code shop.model} and {@code shop.util}. A short first part, such as {@code com}, is everybody's. */
+    private boolean sameRoot(Class<?> type) {
+        String root = shared.getPackageName().split("\\.", -1)[0];
+        return root.length() > 3 && (type.getPackageName() + ".").startsWith(root + ".");
     }
 
     private boolean sameDirectory(Class<?> type) {

@@ -36,7 +36,7 @@ final class Survey {
 
     Survey(Class<?> shared, Type opened) {
         this.shared = shared;
-        this.files = new ClassFiles(shared);
+        this.files = new ClassFiles(shared, true);
         meet(opened);
     }
 
