@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.plait.objects.SharedMap;
 import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.View;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -39,9 +40,23 @@ class RunawayTest extends WithServer {
             }
             """;
 
+    /** Nothing times a fork, so this holds the server's upkeep of its object for good. */
+    private static final String STUCK = """
+            public class Stuck {
+              private long done;
+              @Mutator public void step() { done++; }
+              public Stuck fork() {
+                try { if ("jobs".equals(getClass().getClassLoader().getName())) Thread.sleep(600_000); }
+                catch (InterruptedException e) { throw new IllegalStateException(e); }
+                Stuck fork = new Stuck(); fork.done = done; return fork;
+              }
+            }
+            """;
+
     @Test
     void methodThatHangsOrThrowsHarmsOnlyItsOwnObject() throws Exception {
-        App app = App.compile(directory, "jobs.jar", JOB);
+        start(builder -> builder.historyWindow(Duration.ofSeconds(1)));
+        App app = App.compile(directory, "jobs.jar", JOB, STUCK);
         Class<?> type = app.type("Job");
         plait.deployments().deploy("jobs", List.of(app.jar()));
         Function<String, Object> open = name -> plait.open(name, type, View.remote());
@@ -61,6 +76,7 @@ class RunawayTest extends WithServer {
         CompletableFuture<Long> release = new CompletableFuture<>();
         System.getProperties().put("plait.test.block", release);
         call(napping, "nap");
+        call(plait.open("stuck", app.type("Stuck")), "step");
         ExecutorService threads = Executors.newCachedThreadPool();
         try {
             List<Future<Throwable>> hung = new ArrayList<>();
@@ -79,6 +95,10 @@ class RunawayTest extends WithServer {
                 assertThat(map.get("key")).isEqualTo(i);
             }
             assertThat(hung).as("while the others still hang").noneMatch(Future::isDone);
+            Object written = plait.open("written", type);
+            for (int i = 0; i < 300; i++) {
+                call(written, "step");
+            }
             for (Future<Throwable> one : hung) {
                 assertThat(one.get())
                         .isInstanceOf(PlaitException.class)
@@ -90,6 +110,8 @@ class RunawayTest extends WithServer {
             assertThatThrownBy(() -> threads.submit(() -> call(napping, "done")).get(1, TimeUnit.SECONDS))
                     .as("what the interrupted mutator left is never shown")
                     .isInstanceOf(TimeoutException.class);
+
+            eventually("upkeep goes on", () -> isTrimmed("object:written"));
 
             App mended = App.compile(directory, "jobs.jar", JOB.replace("return recurse() + 1", "return 1"));
             plait.deployments().deploy("jobs", List.of(mended.jar()));

@@ -89,6 +89,12 @@ final class Lanes {
         }
     }
 
+    /** Whether the key's work has been running since before the last look. */
+    synchronized boolean isBusy(String key) {
+        Lane lane = lanes.get(key);
+        return lane != null && lane.running != null && lane.running.equals(lane.seen);
+    }
+
     /** Leaves the work that a key has to itself, so that later work need not wait for it. */
     synchronized void detach(String key) {
         Lane lane = lanes.remove(key);

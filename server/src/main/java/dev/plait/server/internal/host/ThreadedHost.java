@@ -14,6 +14,7 @@ import dev.plait.protocol.internal.thread.ThreadedLoop;
 import dev.plait.protocol.internal.thread.Waits;
 import dev.plait.runtime.InterruptedCallException;
 import dev.plait.runtime.PlaitException;
+import dev.plait.runtime.UnavailableException;
 import dev.plait.runtime.internal.client.Call;
 import dev.plait.runtime.internal.client.LogClients;
 import dev.plait.runtime.internal.client.ThreadedLogClient;
@@ -231,8 +232,14 @@ public final class ThreadedHost implements ObjectHost {
         }
     }
 
-    /** In a lane of its own, since it runs the application's code, and calls need not wait for it. */
+    /**
+     * In a lane of its own, since it runs the application's code, and calls need not wait for it. Work that takes over a
+     * second goes on by itself, so that an object that hangs does not stop the upkeep of the others.
+     */
     private void inLane(Parts running, ObjectName name, boolean idle) {
+        if (running.lanes.isBusy(name.lifeStream())) {
+            throw new UnavailableException("The upkeep of '" + name + "' is still under way.");
+        }
         tidySoon(running);
         Call<Boolean> done =
                 new Call<>(call -> call.completeExceptionally(new InterruptedCallException("The node is stopping.")));
@@ -252,7 +259,14 @@ public final class ThreadedHost implements ObjectHost {
                 done.completeExceptionally(new PlaitException(reason));
             }
         });
-        var unused = done.await();
+        if (Waits.await(done, SECOND)) {
+            var unused = done.await();
+        } else {
+            var unused = done.exceptionally(failure -> {
+                log.warn("'{}' keeps its history for now: {}", name, failure.getMessage());
+                return false;
+            });
+        }
     }
 
     /** To be called once the node has stopped, while its loop still runs. */
