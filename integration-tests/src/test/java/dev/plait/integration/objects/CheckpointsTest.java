@@ -17,8 +17,12 @@ import dev.plait.runtime.Unchecked;
 import dev.plait.runtime.View;
 import dev.plait.runtime.internal.client.LogAccess;
 import dev.plait.runtime.internal.client.LogClients;
+import dev.plait.runtime.internal.codec.Codecs;
+import dev.plait.runtime.internal.engine.Engine;
 import dev.plait.runtime.internal.life.ObjectName;
+import dev.plait.runtime.internal.view.ViewSettings;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -259,6 +263,35 @@ class CheckpointsTest extends WithServer {
             assertThat(all.get(i % all.size()).get(0)).isEqualTo(blob(i % all.size(), 100_000));
         }
         assertThat(small.statistics().evictions()).isGreaterThan(10);
+    }
+
+    /** Its views leave their values in the log, and find them only there. */
+    private ViewSettings paging() {
+        return new ViewSettings(
+                Clock.systemUTC(),
+                4096,
+                4096,
+                Runnable::run,
+                stream -> true,
+                (stream, address, offset, length) -> null);
+    }
+
+    @Test
+    void checkpointsGoOnAfterAValueThatNobodyReadsHasBeenTrimmedUnderTheView() {
+        Plait paging =
+                own(new Engine(LogClients.connect(url, Duration.ofSeconds(30), true), new Codecs(Map.of()), paging()));
+        Blobs blobs = paging.open("b", Blobs.class);
+        blobs.put(-1, blob(-1, 1000));
+        for (int round = 0; round < 3; round++) {
+            long before = trimOf("b");
+            for (int i = 0; i < 30; i++) {
+                blobs.put(0, blob(i, 1000));
+                assertThat(blobs.get(1)).isNull();
+            }
+            Fixtures.trimAll(url);
+            assertThat(trimOf("b")).isGreaterThan(before);
+        }
+        assertThat(blobs.get(-1)).isEqualTo(blob(-1, 1000));
     }
 
     @Test

@@ -63,6 +63,8 @@ final class Checkpointer {
 
     private volatile boolean diverged;
 
+    private volatile boolean lostBytes;
+
     /** Why a checkpoint is considered. */
     enum Occasion {
         POINT,
@@ -123,6 +125,8 @@ final class Checkpointer {
         Capture capture = requireNonNull(pending.get());
         try {
             run(capture);
+        } catch (LostBytes e) {
+            lostBytes = true;
         } finally {
             if (!pending.compareAndSet(capture, null)) {
                 around.settings().background().execute(this::runPending);
@@ -130,7 +134,16 @@ final class Checkpointer {
         }
     }
 
-    /** Takes the state now, under the caller's lock, and returns the rest of the work. */
+    /** Says, once, that a checkpoint could not read bytes that the view had left in the log. No later one could either. */
+    boolean takeLostBytes() {
+        boolean lost = lostBytes;
+        if (lost) {
+            lostBytes = false;
+        }
+        return lost;
+    }
+
+    /** Takes the state now, under the caller's lock, and returns the rest of the work, which may throw {@link LostBytes}. */
     Runnable whenIdle(Version version) {
         Capture capture = capture(version, Occasion.IDLE);
         return () -> run(capture);
@@ -178,7 +191,7 @@ final class Checkpointer {
             // Without a new measure it would try again, at the same cost, at every point.
             size = new Size(capture.ledger.storedBytes(), capture.ledger.storedBytes());
             cannotCheckpoint(e.toString());
-        } catch (PlaitException | LostBytes e) {
+        } catch (PlaitException e) {
             log.debug("A checkpoint of '{}' is left to the next point", line.name(), e);
         }
     }

@@ -243,6 +243,9 @@ public final class ObjectView {
         long deadline = gate.enter();
         boolean succeeded = false;
         try {
+            if (head.through() < target && checkpointer.takeLostBytes()) {
+                unload();
+            }
             for (int pages = 0; head.through() < target; pages++) {
                 boolean wantsBase = head.through() == 0 || pages == PAGES_BEFORE_SKIPPING;
                 if (!wantsBase || !skipAhead(target)) {
