@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.plait.objects.SharedMap;
+import dev.plait.objects.SharedQueue;
 import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.View;
 import java.time.Duration;
@@ -53,10 +54,24 @@ class RunawayTest extends WithServer {
             }
             """;
 
+    /** The server constructs one to verify a checkpoint. */
+    private static final String HEAVY = """
+            @Unchecked
+            public class Heavy {
+              private String text = "";
+              public Heavy() {
+                if (Thread.currentThread().getName().equals("plait-checkpoints")) {
+                  ((java.util.concurrent.CompletableFuture<?>) System.getProperties().remove("plait.test.heavy")).join();
+                }
+              }
+              @Mutator public void set(String next) { text = next; }
+            }
+            """;
+
     @Test
     void methodThatHangsOrThrowsHarmsOnlyItsOwnObject() throws Exception {
         start(builder -> builder.historyWindow(Duration.ofSeconds(1)));
-        App app = App.compile(directory, "jobs.jar", JOB, STUCK);
+        App app = App.compile(directory, "jobs.jar", JOB, STUCK, HEAVY);
         Class<?> type = app.type("Job");
         plait.deployments().deploy("jobs", List.of(app.jar()));
         Function<String, Object> open = name -> plait.open(name, type, View.remote());
@@ -75,6 +90,11 @@ class RunawayTest extends WithServer {
         SharedMap<String, Long> map = SharedMap.open(plait, "map", String.class, Long.class);
         CompletableFuture<Long> release = new CompletableFuture<>();
         System.getProperties().put("plait.test.block", release);
+        System.getProperties().put("plait.test.heavy", release);
+        Object heavy = plait.open("heavy", app.type("Heavy"));
+        call(heavy, "set", "x".repeat(300_000));
+        call(heavy, "set", "x".repeat(300_000));
+        eventually("a checkpoint hangs", () -> !System.getProperties().containsKey("plait.test.heavy"));
         call(napping, "nap");
         call(plait.open("stuck", app.type("Stuck")), "step");
         ExecutorService threads = Executors.newCachedThreadPool();
@@ -112,6 +132,13 @@ class RunawayTest extends WithServer {
                     .isInstanceOf(TimeoutException.class);
 
             eventually("upkeep goes on", () -> isTrimmed("object:written"));
+
+            SharedQueue<String> busy = SharedQueue.open(plait, "busy", String.class);
+            eventually("an object that is never quiet is checkpointed", () -> {
+                busy.offer("x".repeat(100_000));
+                busy.clear();
+                return isTrimmed("object:busy");
+            });
 
             App mended = App.compile(directory, "jobs.jar", JOB.replace("return recurse() + 1", "return 1"));
             plait.deployments().deploy("jobs", List.of(mended.jar()));

@@ -1,6 +1,8 @@
 package dev.plait.runtime.internal.view;
 
 import dev.plait.protocol.internal.thread.Waits;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -9,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One thread for checkpoints, which starts on demand and ends when idle. Its queue holds at most a job for each view. */
 public final class Background implements Executor {
+    private static final int MAX_HELD_THREADS = 256;
+
+    private final Map<Thread, Long> busySinceNanos = new ConcurrentHashMap<>();
     private final ThreadPoolExecutor pool = new ThreadPoolExecutor(
             1,
             1,
@@ -32,7 +37,28 @@ public final class Background implements Executor {
 
     @Override
     public void execute(Runnable job) {
-        pool.execute(job);
+        pool.execute(() -> {
+            busySinceNanos.put(Thread.currentThread(), System.nanoTime());
+            try {
+                job.run();
+            } finally {
+                busySinceNanos.remove(Thread.currentThread());
+            }
+        });
+    }
+
+    /** Keeps one more thread for each job that has run for this long, since the application's code may never return. */
+    public synchronized void makeUpForHeld(long nanos) {
+        long now = System.nanoTime();
+        long held = busySinceNanos.values().stream()
+                .filter(since -> now - since >= nanos)
+                .count();
+        int wanted = 1 + (int) Math.min(held, MAX_HELD_THREADS);
+        if (wanted != pool.getCorePoolSize()) {
+            pool.setMaximumPoolSize(Math.max(wanted, pool.getCorePoolSize()));
+            pool.setCorePoolSize(wanted);
+            pool.setMaximumPoolSize(wanted);
+        }
     }
 
     /** Takes no more jobs, and gives those that it has this long. It may be called again. */

@@ -164,13 +164,14 @@ public final class ThreadedHost implements ObjectHost {
         return closed ? null : parts;
     }
 
-    /** Asks once a second, since a node sees only the entries that it stores. */
+    /** Asks once a second, since a node sees only the entries that it stores. It also looks for checkpoints that hang. */
     private void watchDeployments(Parts running, HostedClasses classes, long seen) {
         loop.schedule(
                 SECOND,
                 () -> running.lanes.submit("deployments", new Lanes.Work() {
                     @Override
                     public void run() {
+                        running.checkpoints.makeUpForHeld(HANG_NANOS);
                         long version = seen;
                         try {
                             version = classes.refresh();
