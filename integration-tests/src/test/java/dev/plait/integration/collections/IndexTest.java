@@ -12,9 +12,11 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -97,6 +99,21 @@ class IndexTest {
             Store.elsewhere(() -> users.set(1, user));
             blindAgain.commit();
         }
+    }
+
+    @Test
+    void writerWithTheFunctionOfAnEarlierIndexOfThatNameIsRefused() {
+        SharedMap<Integer, User> old = thirtyUsers();
+        old.index("city", String.class, User::city);
+        SharedMap<Integer, User> users = users(store.plait);
+        users.dropIndex("city");
+        Function<User, String> upperCase = user -> user.city().toUpperCase(Locale.ROOT);
+        SharedIndex<String, Integer, User> byCity = users.index("city", String.class, upperCase);
+
+        assertThatThrownBy(() -> old.set(99, new User("x", 1))).hasMessageContainingAll("'city'", "built anew");
+        old.index("city", String.class, upperCase);
+        old.set(99, new User("x", 1));
+        assertThat(byCity.get("X")).containsOnlyKeys(99);
     }
 
     @Test

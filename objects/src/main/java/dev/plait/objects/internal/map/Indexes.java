@@ -37,13 +37,14 @@ import org.jspecify.annotations.Nullable;
 public final class Indexes<V> {
     private static final int MAX_INDEXES = 64;
     private static final int MAX_NAME_LENGTH = 256;
+    private static final long ABOUT_TO_BE_CREATED = 0;
     private static final int FILL_COUNT = 512;
     private static final long FILL_WEIGHT = 1 << 20;
     private static final Bytes NO_VALUE = Bytes.of(new byte[0]);
 
     private final Forest forest;
     private final Values<V> values;
-    private final Map<String, Definition<V>> definitions = new ConcurrentHashMap<>();
+    private final Map<String, Declared<V>> definitions = new ConcurrentHashMap<>();
     private final Map<Long, Tree> trees = new ConcurrentHashMap<>();
 
     /** The function gives a value's encoded index key, or null to leave the value out. */
@@ -53,6 +54,9 @@ public final class Indexes<V> {
             return indexKey == null ? null : IndexKeys.entry(indexKey, key);
         }
     }
+
+    /** A function holds for one index only: another of the same name may have been built to change it. */
+    private record Declared<V>(long id, Definition<V> definition) {}
 
     /** Learns an index's function. Creates the index if need be, and fills it from wherever that has got to. */
     public void declare(Definition<V> definition) {
@@ -67,11 +71,12 @@ public final class Indexes<V> {
             throw new PlaitException("Cannot build " + describe(name) + " inside a transaction or snapshot, as that"
                     + " takes many transactions. Call index once outside.");
         }
-        definitions.put(name, definition);
+        definitions.put(name, new Declared<>(index == null ? ABOUT_TO_BE_CREATED : index.id(), definition));
         if (!ready) {
-            forest.plait().transact(() -> create(definition));
+            long id = forest.plait().transact(() -> create(definition));
+            definitions.put(name, new Declared<>(id, definition));
             for (boolean done = false; !done; ) {
-                done = forest.plait().transact(() -> fillSome(definition));
+                done = forest.plait().transact(() -> fillSome(id, definition));
             }
         }
     }
@@ -132,24 +137,28 @@ public final class Indexes<V> {
         forest.catalog().indexes().forEach(index -> treeOf(index).clear());
     }
 
-    private void create(Definition<V> definition) {
+    /** Returns the index's id. */
+    private long create(Definition<V> definition) {
         Catalog catalog = forest.catalog();
-        if (checked(definition, catalog.index(definition.name)) != null) {
-            return;
-        } else if (catalog.indexes().size() >= MAX_INDEXES) {
-            throw new PlaitException("'" + forest.name() + "' has " + MAX_INDEXES + " indexes already. Drop one.");
+        Catalog.Index index = checked(definition, catalog.index(definition.name));
+        if (index == null) {
+            if (catalog.indexes().size() >= MAX_INDEXES) {
+                throw new PlaitException("'" + forest.name() + "' has " + MAX_INDEXES + " indexes already. Drop one.");
+            }
+            index = new Catalog.Index(
+                    ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE),
+                    definition.name,
+                    definition.format.descriptor(),
+                    forest.newTree(false),
+                    Range.ALL.low());
+            forest.update(catalog.with(index));
         }
-        forest.update(catalog.with(new Catalog.Index(
-                ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE),
-                definition.name,
-                definition.format.descriptor(),
-                forest.newTree(false),
-                Range.ALL.low())));
+        return index.id();
     }
 
     /** Returns whether the index is complete. */
-    private boolean fillSome(Definition<V> definition) {
-        Catalog.Index index = checked(definition, forest.catalog().index(definition.name));
+    private boolean fillSome(long id, Definition<V> definition) {
+        Catalog.Index index = forest.catalog().index(id);
         if (index == null) {
             throw new PlaitException(
                     "Cannot finish " + describe(definition.name) + ": it was dropped while it was being built.");
@@ -182,13 +191,16 @@ public final class Indexes<V> {
     }
 
     private Definition<V> definitionOf(Catalog.Index index) {
-        Definition<V> definition = definitions.get(index.name());
-        if (definition == null) {
+        Declared<V> declared = definitions.get(index.name());
+        if (declared == null) {
             throw new PlaitException("Cannot write without keeping " + describe(index.name()) + ", whose function this"
                     + " handle lacks. Call index(\"" + index.name() + "\", ...) after opening the map, or dropIndex.");
+        } else if (declared.id != index.id() && declared.id != ABOUT_TO_BE_CREATED) {
+            throw new PlaitException("Cannot write: " + describe(index.name()) + " has been built anew, perhaps with"
+                    + " another function than this handle's. Call index again, with the function that it has now.");
         }
-        var unused = checked(definition, index);
-        return definition;
+        var unused = checked(declared.definition, index);
+        return declared.definition;
     }
 
     private Catalog.@Nullable Index checked(Definition<V> definition, Catalog.@Nullable Index index) {
