@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.plait.objects.SharedSortedMap;
 import dev.plait.objects.internal.tree.Tuning;
 import dev.plait.runtime.ClosedException;
+import dev.plait.runtime.UnavailableException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -57,6 +58,22 @@ class AsyncWritesTest {
         assertThatThrownBy(sent.get(60)::join).hasCauseInstanceOf(NumberFormatException.class);
         sent.get(99).join();
         assertThat(map).hasSize(99).doesNotContainKey(60);
+    }
+
+    @Test
+    void retryDoesNotInheritTheFailureThatItAnswers() {
+        map.index("length", Integer.class, value -> {
+            if (value.isEmpty()) {
+                throw new UnavailableException("As if the store were away.");
+            }
+            return value.length();
+        });
+        for (int i = 0; i < 500; i++) {
+            map.setAsync(1, "")
+                    .exceptionallyCompose(failure -> map.setAsync(1, "again"))
+                    .join();
+        }
+        assertThat(map).containsEntry(1, "again");
     }
 
     @Test

@@ -116,19 +116,18 @@ final class AsyncWrites {
         writing = Thread.currentThread();
         Throwable failure = write(batch.writes);
         writing = null;
-        settle(batch);
+        List<Batch> abandoned = List.of();
         if (failure != null) {
             // Later writes must not overtake one whose fate is unknown, nor each wait out a timeout of their own.
-            List<Batch> abandoned;
+            // They are taken before anyone hears of the failure, so that a retry is not among them.
             synchronized (waiting) {
                 abandoned = List.copyOf(waiting);
                 waiting.clear();
             }
-            for (Batch later : abandoned) {
-                skip(later.writes, failure);
-                settle(later);
-            }
+            abandoned.forEach(later -> skip(later.writes, failure));
         }
+        settle(batch);
+        abandoned.forEach(this::settle);
     }
 
     /** Gives each write its outcome. Returns a failure that was the store's, and not some write's own. */
