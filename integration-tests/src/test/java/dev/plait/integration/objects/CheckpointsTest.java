@@ -8,6 +8,7 @@ import dev.plait.integration.objects.Fixtures.Stock;
 import dev.plait.runtime.Accessor;
 import dev.plait.runtime.Bytes;
 import dev.plait.runtime.ClosedException;
+import dev.plait.runtime.Codec;
 import dev.plait.runtime.ConflictKey;
 import dev.plait.runtime.Mutator;
 import dev.plait.runtime.MutatorAccessor;
@@ -21,6 +22,7 @@ import dev.plait.runtime.internal.codec.Codecs;
 import dev.plait.runtime.internal.engine.Engine;
 import dev.plait.runtime.internal.life.ObjectName;
 import dev.plait.runtime.internal.view.ViewSettings;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -220,6 +222,52 @@ class CheckpointsTest extends WithServer {
                 .asString()
                 .contains(Moody.class.getName(), "not deterministic", "'m'");
         assertThat(other.statistics().checkpoints()).isZero();
+    }
+
+    record Price(long cents) {}
+
+    static class Till {
+        private final List<Price> prices = new ArrayList<>();
+
+        @Mutator
+        void ring(long cents) {
+            prices.add(new Price(cents));
+        }
+
+        @Accessor
+        int count() {
+            return prices.size();
+        }
+    }
+
+    private Plait withPriceCodec() {
+        return own(Plait.builder(url)
+                .codec(Price.class, new Codec<>() {
+                    @Override
+                    public byte[] encode(Price price) {
+                        return ByteBuffer.allocate(Long.BYTES)
+                                .putLong(price.cents())
+                                .array();
+                    }
+
+                    @Override
+                    public Price decode(byte[] bytes) {
+                        return new Price(ByteBuffer.wrap(bytes).getLong());
+                    }
+                })
+                .connect());
+    }
+
+    /** A server with the class deployed is such a reader. */
+    @Test
+    void readerWithoutTheWritersCodecLeavesNoCheckpointThatTheWriterCannotRead() {
+        Till till = withPriceCodec().open("t", Till.class);
+        for (int i = 0; i < 100; i++) {
+            till.ring(i);
+        }
+        assertThat(plait.open("t", Till.class).count()).isEqualTo(100);
+        Fixtures.trimAll(url);
+        assertThat(withPriceCodec().open("t", Till.class).count()).isEqualTo(100);
     }
 
     static class Twins {

@@ -4,6 +4,7 @@ import dev.plait.runtime.Codec;
 import dev.plait.runtime.CodecException;
 import java.lang.reflect.Type;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
@@ -18,14 +19,14 @@ import java.util.function.Supplier;
 public final class Codecs {
     private final CustomCodecs custom;
     private final Copying copying;
-    private final boolean standard;
+    private final Set<Class<?>> registered;
     private final Map<Type, ValueCodec<Object>> values = new ConcurrentHashMap<>();
     private final Map<Type, KeyCodec<Object>> keys = new ConcurrentHashMap<>();
     private final Map<Type, StateCodec<Object>> states = new ConcurrentHashMap<>();
     private final Map<Type, Copier> copiers = new ConcurrentHashMap<>();
 
     public Codecs(Map<Class<?>, Codec<?>> custom) {
-        this.standard = custom.isEmpty();
+        this.registered = Set.copyOf(custom.keySet());
         this.custom = new CustomCodecs(custom);
         this.copying = new Copying(this.custom);
     }
@@ -51,7 +52,14 @@ public final class Codecs {
 
     /** Whether the application has registered none, so that these are like any other client's. */
     public boolean areStandard() {
-        return standard;
+        return registered.isEmpty();
+    }
+
+    /** Whether a storable type can hold a value whose codec was registered, and so is unknown to a server. */
+    public boolean needsRegistered(Type type) {
+        return !areStandard()
+                && new ShapeBuilder(custom)
+                        .shape(type).closure().stream().anyMatch(part -> registered.contains(part.boxed));
     }
 
     /** Whether the application's own codec stores the class, so that its fields need not be storable. */

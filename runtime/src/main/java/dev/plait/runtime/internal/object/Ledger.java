@@ -15,6 +15,9 @@ import java.util.List;
 public record Ledger(long weight, List<Integer> codes, boolean foreign, long storedBytes, long heapBytes) {
     static final Ledger EMPTY = new Ledger(0, List.of(), false, 0, 0);
 
+    /** The bit of a code which says that the state is stored with a codec from the client's builder. */
+    static final int REGISTERED_CODECS = 2;
+
     /** What an entry costs to keep and to replay, apart from its payload. */
     private static final int ENTRY_WEIGHT = 128;
 
@@ -34,8 +37,14 @@ public record Ledger(long weight, List<Integer> codes, boolean foreign, long sto
                 heapBytes + heap);
     }
 
-    /** Code that replayed another body's calls may stand in for them only if it came after that body. */
+    /**
+     * Code that replayed another body's calls may stand in for them only if it came after that body. Code that lacks a
+     * writer's codecs may be able to replay all, but would store a state that the writer cannot read.
+     */
     public boolean vouchesFor(int code) {
+        if (codes.stream().anyMatch(writer -> (writer & ~code & REGISTERED_CODECS) != 0)) {
+            return false;
+        }
         return !foreign || (!codes.isEmpty() && codes.get(codes.size() - 1) == code);
     }
 }

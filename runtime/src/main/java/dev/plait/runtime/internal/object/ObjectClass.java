@@ -96,7 +96,9 @@ public final class ObjectClass {
                 }
             }
         }
-        this.code = Long.hashCode(KeyHash.mix(hash)) | 1;
+        this.code = (Long.hashCode(KeyHash.mix(hash)) & ~Ledger.REGISTERED_CODECS)
+                | (codecs.needsRegistered(type) ? Ledger.REGISTERED_CODECS : 0)
+                | 1;
         this.holdsBytes = codecs.values(type).mayHold(Bytes.class);
         this.transactional = anyTransactional;
         this.accessorsMayWrite = unchecked || !transientFields.isEmpty();
