@@ -85,7 +85,7 @@ class InspectTest extends WithServer {
     /** The last column of each line. */
     private List<String> events(String command, Object... arguments) {
         return cli.lines(command, arguments).stream()
-                .map(line -> line.split("\t")[3])
+                .map(line -> line.split("\t", -1)[3])
                 .toList();
     }
 
@@ -162,7 +162,7 @@ class InspectTest extends WithServer {
                 new Payment.Card(new byte[] {0, -1}),
                 descending);
         orders.set(place, nested);
-        String[] entry = cli.lines("map scan", "orders").get(0).split("\t");
+        String[] entry = cli.lines("map scan", "orders").get(0).split("\t", -1);
         assertThat(entry[0]).isEqualTo(key);
         orders.clear();
         cli.lines("map put", "orders", entry[0], entry[1]);
