@@ -43,6 +43,15 @@ public interface CollectionSupport {
      */
     <R extends @Nullable Object> R withoutConflicts(Supplier<R> body);
 
+    /**
+     * This client's one instance of a class, which is made on first use, and without calling the store. If it is
+     * {@link AutoCloseable} it is closed with the client, which still works then.
+     */
+    <T> T attachment(Class<T> type, Supplier<T> make);
+
+    /** Runs the body with the thread's transaction set aside, so that its calls take effect at once and for good. */
+    <R extends @Nullable Object> R outsideTransaction(Supplier<R> body);
+
     /** A token for the run of a transaction or snapshot that the thread is in, to be compared by identity; else null. */
     @Nullable
     Object currentTransaction();

@@ -166,6 +166,9 @@ public interface Plait extends AutoCloseable {
 
     NamedSnapshots snapshots();
 
+    /** Watches on objects and on the log. */
+    Watches watches();
+
     /** The classes that the store's servers have been given. */
     Deployments deployments();
 

@@ -49,6 +49,8 @@ final class Audit {
         audit.settleUnknowns(auditor);
         audit.readEverything(auditor);
         Checker.check(world.history, audit.lists);
+        world.followers.forEach(follower -> follower.audit(audit.lists));
+        world.followers.clear();
         audit.checkByAddress(auditor);
         audit.checkListing(auditor);
         // Until then a node may look healthy, and yet miss the last mark.

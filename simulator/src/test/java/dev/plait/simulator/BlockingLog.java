@@ -7,6 +7,7 @@ import dev.plait.protocol.internal.entry.Proposal;
 import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
+import dev.plait.protocol.internal.entry.Stretch;
 import dev.plait.protocol.internal.entry.Write;
 import dev.plait.protocol.internal.local.CommitHints;
 import dev.plait.protocol.internal.seam.Network;
@@ -120,6 +121,11 @@ final class BlockingLog implements LogAccess {
     public Call<byte[]> invoke(String stream, long at, byte[] call, long deadline) {
         world.count(Feat.REMOTE_READ);
         return call(deadline, request -> log.invoke(request, stream, at, call));
+    }
+
+    @Override
+    public Call<Stretch> follow(String subject, long after, long deadline) {
+        return call(deadline, request -> log.follow(request, subject, after));
     }
 
     @Override

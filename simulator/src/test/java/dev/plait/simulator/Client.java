@@ -8,6 +8,7 @@ import dev.plait.protocol.internal.entry.Proposal;
 import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
+import dev.plait.protocol.internal.entry.Stretch;
 import dev.plait.protocol.internal.entry.Write;
 import dev.plait.protocol.internal.message.NodeStatus;
 import dev.plait.protocol.internal.seam.Endpoint;
@@ -82,6 +83,10 @@ final class Client {
 
     CompletableFuture<List<String>> list(String prefix, String after, int limit) {
         return call(request -> log.list(request, prefix, after, limit));
+    }
+
+    CompletableFuture<Stretch> follow(String subject, long after) {
+        return call(request -> log.follow(request, subject, after));
     }
 
     CompletableFuture<OptionalLong> outcome(String token) {

@@ -1,5 +1,6 @@
 package dev.plait.simulator;
 
+import dev.plait.protocol.internal.entry.Subjects;
 import dev.plait.runtime.OutcomeUnknownException;
 import dev.plait.runtime.StoreFullException;
 import dev.plait.runtime.TrimmedException;
@@ -15,7 +16,7 @@ import java.util.function.Supplier;
 
 /** Clients that append to lists, read them, run transactions over them and trim some, at random. */
 final class Workload {
-    private static final List<String> LISTS = List.of("a", "b", "c", "d", "e", "f");
+    static final List<String> LISTS = List.of("a", "b", "c", "d", "e", "f");
     /** Its entries are large and soon trimmed, so that segments are recycled. */
     private static final String BULK = "bulk";
 
@@ -49,6 +50,14 @@ final class Workload {
         for (Client client : clients) {
             keepBusy(() -> step(client), 60 * Timeline.MILLISECOND);
             keepBusy(() -> read(client), 250 * Timeline.MILLISECOND);
+            if (random.nextInt(3) == 0) {
+                new Follower(
+                        world,
+                        client,
+                        random.nextInt(4) == 0
+                                ? Subjects.WHOLE_LOG
+                                : someLists().get(0));
+            }
         }
     }
 

@@ -39,6 +39,7 @@ final class World {
     /** Null where the nodes are a log and no more. */
     ObjectSettings objects;
 
+    final List<Follower> followers = new ArrayList<>();
     final List<Actor> actors = new ArrayList<>();
     final List<Statistics> statistics = new ArrayList<>();
     final Map<Feat, Integer> feats = new EnumMap<>(Feat.class);

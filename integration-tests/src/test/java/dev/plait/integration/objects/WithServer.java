@@ -36,6 +36,15 @@ abstract class WithServer {
         server.close();
     }
 
+    void restart() {
+        server.close();
+        server = PlaitServer.builder()
+                .data(directory)
+                .listen(url.substring("plait://".length()))
+                .sync(false)
+                .start();
+    }
+
     Plait newClient() {
         return own(Plait.connect(url));
     }

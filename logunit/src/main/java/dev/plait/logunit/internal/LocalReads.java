@@ -1,7 +1,11 @@
 package dev.plait.logunit.internal;
 
 import dev.plait.logunit.internal.store.EntryStore;
+import dev.plait.logunit.internal.store.Scan;
 import dev.plait.logunit.internal.store.StoreException;
+import dev.plait.protocol.internal.entry.Entry;
+import dev.plait.protocol.internal.entry.Part;
+import dev.plait.protocol.internal.entry.Stretch;
 import dev.plait.protocol.internal.layout.Shards;
 import dev.plait.protocol.internal.message.Message;
 import dev.plait.protocol.internal.message.Message.BoundsReply;
@@ -15,7 +19,10 @@ import dev.plait.protocol.internal.message.Message.ReadStream;
 import dev.plait.protocol.internal.message.Message.Refusal;
 import dev.plait.protocol.internal.message.Message.Refused;
 import dev.plait.protocol.internal.message.Message.Reply;
+import dev.plait.protocol.internal.message.Message.ScanLog;
+import dev.plait.protocol.internal.message.Message.StretchReply;
 import dev.plait.protocol.internal.message.Message.Trimmed;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import lombok.RequiredArgsConstructor;
@@ -41,6 +48,9 @@ final class LocalReads {
 
     /** The shards whose share of the answer is here. */
     long covered(Message request) {
+        if (request instanceof ScanLog scan) {
+            return store.holdings().completeAfter(scan.after());
+        }
         long after = request instanceof ReadStream read
                 ? read.range().after()
                 : request instanceof ReadEntry read ? read.address() - 1 : 0;
@@ -52,6 +62,8 @@ final class LocalReads {
             store.read(m.range(), reader(m.id(), reply, page -> new PageReply(m.id(), page)));
         } else if (request instanceof ReadEntry m) {
             store.read(m.address(), reader(m.id(), reply, entry -> new EntryReply(m.id(), entry)));
+        } else if (request instanceof ScanLog m) {
+            store.scan(Shards.ALL, m.after(), m.through(), reader(m.id(), reply, scan -> replyTo(m, scan)));
         } else if (request instanceof ListStreams m) {
             store.list(
                     m.prefix(),
@@ -62,6 +74,31 @@ final class LocalReads {
             GetBounds m = (GetBounds) request;
             store.bounds(m.stream(), reader(m.id(), reply, bounds -> new BoundsReply(m.id(), bounds)));
         }
+    }
+
+    private Reply replyTo(ScanLog request, Scan scan) {
+        if (!scan.damaged().isEmpty()) {
+            if (damage != null) {
+                scan.damaged().forEach(damage::report);
+            }
+            return new Refused(
+                    request.id(),
+                    Refusal.UNREADABLE,
+                    "The entry at address " + scan.damaged().get(0)
+                            + " is damaged. Go on after it, or restore from a backup.");
+        }
+        List<Entry> entries =
+                scan.entries().stream().map(this::withLostPartsMarked).toList();
+        return new StretchReply(request.id(), Stretch.of(request.after(), entries, scan.through()));
+    }
+
+    private Entry withLostPartsMarked(Entry entry) {
+        List<Part> parts = entry.parts().stream()
+                .map(part -> part.payload().length == 0 && store.trimOf(part.stream()) >= entry.address()
+                        ? Stretch.lostPart(entry, part.stream())
+                        : part)
+                .toList();
+        return new Entry(entry.address(), entry.origin(), entry.commitMillis(), parts);
     }
 
     private <T> EntryStore.Reader<T> reader(long id, Consumer<Reply> reply, Function<T, Reply> wrap) {

@@ -1,9 +1,11 @@
 package dev.plait.logunit.internal;
 
 import dev.plait.logunit.internal.index.PageBuilder;
+import dev.plait.protocol.internal.entry.Entry;
 import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.StreamEntry;
 import dev.plait.protocol.internal.entry.StreamRange;
+import dev.plait.protocol.internal.entry.Stretch;
 import dev.plait.protocol.internal.layout.Shards;
 import dev.plait.protocol.internal.message.Message;
 import dev.plait.protocol.internal.message.Message.BoundsReply;
@@ -12,6 +14,8 @@ import dev.plait.protocol.internal.message.Message.GetBounds;
 import dev.plait.protocol.internal.message.Message.PageReply;
 import dev.plait.protocol.internal.message.Message.ReadStream;
 import dev.plait.protocol.internal.message.Message.Reply;
+import dev.plait.protocol.internal.message.Message.ScanLog;
+import dev.plait.protocol.internal.message.Message.StretchReply;
 import dev.plait.protocol.internal.message.Message.Trimmed;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,6 +37,11 @@ final class Pieces {
         if (shards == 0) {
             return null;
         }
+        if (request instanceof ScanLog scan) {
+            replies.add(reply);
+            covered |= shards;
+            return Shards.derivableFrom(covered) == Shards.ALL ? mergeStretches(scan) : null;
+        }
         long wanted = LocalReads.shardOf(request);
         if ((shards & wanted) != 0 || reply instanceof EntryReply) {
             return reply;
@@ -46,6 +55,20 @@ final class Pieces {
             return mergePages(read.id(), read.range());
         }
         return request instanceof GetBounds ? mergeBounds(reply.id()) : reply;
+    }
+
+    private Reply mergeStretches(ScanLog scan) {
+        NavigableMap<Long, Entry> inOrder = new TreeMap<>();
+        long through = scan.through();
+        for (Reply reply : replies) {
+            Stretch stretch = ((StretchReply) reply).stretch();
+            stretch.entries().forEach(entry -> inOrder.put(entry.address(), entry));
+            through = Math.min(through, stretch.through());
+        }
+        return new StretchReply(
+                scan.id(),
+                Stretch.of(
+                        scan.after(), List.copyOf(inOrder.headMap(through, true).values()), through));
     }
 
     private Reply mergeBounds(long id) {

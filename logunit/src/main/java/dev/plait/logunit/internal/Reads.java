@@ -11,6 +11,7 @@ import dev.plait.protocol.internal.layout.NodeId;
 import dev.plait.protocol.internal.layout.Shards;
 import dev.plait.protocol.internal.message.Message;
 import dev.plait.protocol.internal.message.Message.BoundsReply;
+import dev.plait.protocol.internal.message.Message.Follow;
 import dev.plait.protocol.internal.message.Message.GetBounds;
 import dev.plait.protocol.internal.message.Message.Invoke;
 import dev.plait.protocol.internal.message.Message.ListStreams;
@@ -20,6 +21,7 @@ import dev.plait.protocol.internal.message.Message.ReadStream;
 import dev.plait.protocol.internal.message.Message.Refusal;
 import dev.plait.protocol.internal.message.Message.Refused;
 import dev.plait.protocol.internal.message.Message.Reply;
+import dev.plait.protocol.internal.message.Message.ScanLog;
 import dev.plait.protocol.internal.message.NodeMessage.AskMark;
 import dev.plait.protocol.internal.message.NodeMessage.PeerRead;
 import dev.plait.protocol.internal.message.NodeMessage.PeerReply;
@@ -55,6 +57,7 @@ public final class Reads {
     private final EntryStore store;
     private final SequencerStub sequencer;
     private final LocalReads local;
+    private final Followers followers;
     private final Queue<Waiter> waiters =
             new PriorityQueue<>(Comparator.comparingLong(Waiter::mark).thenComparingLong(Waiter::order));
     private final Map<Long, Consumer<PeerReply>> asked = new LinkedHashMap<>();
@@ -67,6 +70,39 @@ public final class Reads {
         this.store = store;
         this.sequencer = sequencer;
         this.local = new LocalReads(store, layout.isAlone() ? null : damage);
+        this.followers = new Followers(store, this::scan);
+    }
+
+    public Followers followers() {
+        return followers;
+    }
+
+    /** It needs no lease, since it promises nothing about what is newest. */
+    public void onFollow(Followers.Parked parked) {
+        Follow request = parked.request;
+        if (request.after() < 0) {
+            parked.reply.accept(new Refused(request.id(), Refusal.INVALID, "Addresses cannot be negative."));
+        } else {
+            whenCommitted(request.after(), request.id(), parked.reply, () -> followers.add(parked));
+        }
+    }
+
+    private void scan(ScanLog range, Consumer<Reply> reply) {
+        Runnable gather =
+                () -> askNext(layout.replicasOf(Shards.ALL).iterator(), range.id(), range, new Pieces(range), reply);
+        if (layout.isAlone()) {
+            local.answer(range, reply);
+        } else if (Shards.derivableFrom(local.covered(range)) != Shards.ALL) {
+            gather.run();
+        } else {
+            local.answer(range, answer -> {
+                if (answer instanceof Refused) {
+                    gather.run();
+                } else {
+                    reply.accept(answer);
+                }
+            });
+        }
     }
 
     public void onReadStream(ReadStream request, Consumer<Reply> reply) {

@@ -1,5 +1,7 @@
 package dev.plait.objects.internal;
 
+import dev.plait.objects.internal.lease.Claims;
+import dev.plait.objects.internal.state.Blocks;
 import dev.plait.objects.internal.state.CounterState;
 import dev.plait.objects.internal.state.InnerNode;
 import dev.plait.objects.internal.state.LeafNode;
@@ -21,6 +23,10 @@ public final class BuiltIns {
                 LeafNode.class,
                 Sequence.OfList.class,
                 Sequence.OfQueue.class,
-                CounterState.class);
+                CounterState.class,
+                Blocks.class,
+                Claims.OfLock.class,
+                Claims.OfSemaphore.class,
+                Claims.OfElection.class);
     }
 }

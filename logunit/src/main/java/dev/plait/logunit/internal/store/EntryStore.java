@@ -60,6 +60,9 @@ public interface EntryStore {
     /** Reads the first of the committed entries in a range that belong to any of the shards, trimmed or not. A trimmed part may have lost its payload. */
     void scan(long shards, long after, long through, Reader<Scan> reader);
 
+    /** The last address that has been trimmed from a stream, or 0. */
+    long trimOf(String stream);
+
     TrimFeed.Page trimsAfter(long cursor);
 
     /** The highest commit time of any entry that was ever appended here, or 0. */

@@ -169,6 +169,11 @@ public final class JournalStore implements EntryStore {
     }
 
     @Override
+    public long trimOf(String stream) {
+        return reads.bounds(stream).trimmedThrough();
+    }
+
+    @Override
     public List<Entry> held() {
         return held.entries();
     }

@@ -7,6 +7,7 @@ import dev.plait.protocol.internal.entry.Proposal;
 import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
+import dev.plait.protocol.internal.entry.Stretch;
 import dev.plait.protocol.internal.layout.Member;
 import dev.plait.protocol.internal.seam.Endpoint;
 import java.util.List;
@@ -84,6 +85,20 @@ public sealed interface Message {
     record ReadEntry(long id, long address) implements Message {}
 
     record GetBounds(long id, String stream) implements Message {}
+
+    /**
+     * Asks for the parts of a {@linkplain Subjects subject} after an address. The answer waits until there are some, until
+     * the log turns out not to be whole, or until it has grown much.
+     */
+    record Follow(long id, String subject, long after) implements Message {}
+
+    /** Withdraws a {@link Follow}. It has no answer. */
+    record Unfollow(long id) implements Message {}
+
+    /** Between nodes: asks for whatever entries the other has in a committed range. */
+    record ScanLog(long id, long after, long through) implements Message {}
+
+    record StretchReply(long id, Stretch stretch) implements Reply {}
 
     /** Asks for the first names after {@code after} that begin with the prefix, of streams that have an untrimmed entry. */
     record ListStreams(long id, String prefix, String after, int limit) implements Message {}

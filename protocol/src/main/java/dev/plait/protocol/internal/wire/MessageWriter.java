@@ -16,6 +16,7 @@ import dev.plait.protocol.internal.message.Message.EndTurn;
 import dev.plait.protocol.internal.message.Message.EntryReply;
 import dev.plait.protocol.internal.message.Message.Envelope;
 import dev.plait.protocol.internal.message.Message.Fence;
+import dev.plait.protocol.internal.message.Message.Follow;
 import dev.plait.protocol.internal.message.Message.GetBounds;
 import dev.plait.protocol.internal.message.Message.GetMark;
 import dev.plait.protocol.internal.message.Message.GetStatus;
@@ -35,10 +36,13 @@ import dev.plait.protocol.internal.message.Message.ReadStream;
 import dev.plait.protocol.internal.message.Message.Refused;
 import dev.plait.protocol.internal.message.Message.RemoveNode;
 import dev.plait.protocol.internal.message.Message.Reply;
+import dev.plait.protocol.internal.message.Message.ScanLog;
 import dev.plait.protocol.internal.message.Message.Site;
 import dev.plait.protocol.internal.message.Message.StatusReply;
+import dev.plait.protocol.internal.message.Message.StretchReply;
 import dev.plait.protocol.internal.message.Message.TakeTurn;
 import dev.plait.protocol.internal.message.Message.Trimmed;
+import dev.plait.protocol.internal.message.Message.Unfollow;
 import dev.plait.protocol.internal.message.Message.Welcome;
 import dev.plait.protocol.internal.message.NodeStatus;
 
@@ -74,6 +78,12 @@ final class MessageWriter {
             out.u8(Types.READ_ENTRY).varLong(m.id()).varLong(m.address());
         } else if (message instanceof GetBounds m) {
             out.u8(Types.GET_BOUNDS).varLong(m.id()).string(m.stream());
+        } else if (message instanceof Follow m) {
+            out.u8(Types.FOLLOW).varLong(m.id()).string(m.subject()).varLong(m.after());
+        } else if (message instanceof Unfollow m) {
+            out.u8(Types.UNFOLLOW).varLong(m.id());
+        } else if (message instanceof ScanLog m) {
+            out.u8(Types.SCAN_LOG).varLong(m.id()).varLong(m.after()).varLong(m.through());
         } else if (message instanceof ListStreams m) {
             out.u8(Types.LIST_STREAMS)
                     .varLong(m.id())
@@ -133,6 +143,9 @@ final class MessageWriter {
         } else if (reply instanceof BoundsReply m) {
             out.u8(Types.BOUNDS_REPLY).varLong(m.id());
             out.varLong(m.bounds().trimmedThrough()).varLong(m.bounds().tail());
+        } else if (reply instanceof StretchReply m) {
+            out.u8(Types.STRETCH_REPLY).varLong(m.id()).list(m.stretch().entries(), EntryCodec::write);
+            out.varLong(m.stretch().through()).bool(m.stretch().whole());
         } else if (reply instanceof NamesReply m) {
             out.u8(Types.NAMES_REPLY)
                     .varLong(m.id())

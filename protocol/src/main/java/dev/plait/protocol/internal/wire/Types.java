@@ -28,6 +28,9 @@ final class Types {
     static final int REMOVE_NODE = 19;
     static final int LIST_STREAMS = 20;
     static final int INVOKE = 21;
+    static final int FOLLOW = 22;
+    static final int UNFOLLOW = 23;
+    static final int SCAN_LOG = 24;
     static final int APPENDED = 40;
     static final int CONFLICTED = 41;
     static final int PAGE_REPLY = 42;
@@ -40,6 +43,7 @@ final class Types {
     static final int NAMES_REPLY = 49;
 
     static final int INVOKE_REPLY = 50;
+    static final int STRETCH_REPLY = 51;
 
     /** "PLAT", which follows a hello's type. */
     static final int MAGIC = 0x504c4154;

@@ -11,6 +11,7 @@ import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.StreamEntry;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
+import dev.plait.protocol.internal.entry.Stretch;
 import dev.plait.protocol.internal.entry.Trim;
 import dev.plait.protocol.internal.entry.Write;
 import dev.plait.protocol.internal.layout.Layout;
@@ -27,6 +28,7 @@ import dev.plait.protocol.internal.message.Message.EntryReply;
 import dev.plait.protocol.internal.message.Message.Envelope;
 import dev.plait.protocol.internal.message.Message.Farewell;
 import dev.plait.protocol.internal.message.Message.Fence;
+import dev.plait.protocol.internal.message.Message.Follow;
 import dev.plait.protocol.internal.message.Message.GetBounds;
 import dev.plait.protocol.internal.message.Message.GetMark;
 import dev.plait.protocol.internal.message.Message.GetStatus;
@@ -44,10 +46,13 @@ import dev.plait.protocol.internal.message.Message.ReadStream;
 import dev.plait.protocol.internal.message.Message.Refusal;
 import dev.plait.protocol.internal.message.Message.Refused;
 import dev.plait.protocol.internal.message.Message.RemoveNode;
+import dev.plait.protocol.internal.message.Message.ScanLog;
 import dev.plait.protocol.internal.message.Message.Site;
 import dev.plait.protocol.internal.message.Message.StatusReply;
+import dev.plait.protocol.internal.message.Message.StretchReply;
 import dev.plait.protocol.internal.message.Message.TakeTurn;
 import dev.plait.protocol.internal.message.Message.Trimmed;
+import dev.plait.protocol.internal.message.Message.Unfollow;
 import dev.plait.protocol.internal.message.Message.Welcome;
 import dev.plait.protocol.internal.message.NodeMessage;
 import dev.plait.protocol.internal.message.NodeMessage.Answer;
@@ -153,6 +158,10 @@ final class SampleMessages {
             new ReadEntry(1, 2),
             new GetBounds(1, "s"),
             new ListStreams(1, "s/", "s/a", 2),
+            new Follow(1, "s", 2),
+            new Unfollow(1),
+            new ScanLog(1, 2, 3),
+            new StretchReply(1, new Stretch(List.of(), 2, true)),
             new NamesReply(1, List.of("s/b", "s/c"), true),
             new GetStatus(1),
             new GetMark(1),

@@ -22,6 +22,11 @@ public final class Call<T> extends CompletableFuture<T> {
         this.abandon = abandon;
     }
 
+    /** Makes the client give the request up, as an interrupt of its caller would. */
+    public void abandon() {
+        abandon.accept(this);
+    }
+
     /**
      * Blocks for the answer. An interrupt gives the request up and stays set: a write that was already sent then throws
      * {@link OutcomeUnknownException}, and anything else {@link InterruptedCallException}.

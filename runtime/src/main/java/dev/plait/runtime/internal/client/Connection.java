@@ -13,6 +13,7 @@ import dev.plait.protocol.internal.message.Message.MarkReply;
 import dev.plait.protocol.internal.message.Message.PageReply;
 import dev.plait.protocol.internal.message.Message.Reply;
 import dev.plait.protocol.internal.message.Message.Site;
+import dev.plait.protocol.internal.message.Message.StretchReply;
 import dev.plait.protocol.internal.message.Message.Welcome;
 import dev.plait.protocol.internal.seam.Endpoint;
 import dev.plait.protocol.internal.seam.Loop;
@@ -336,6 +337,9 @@ final class Connection implements Channel.Owner {
         }
         if (reply instanceof PageReply page) {
             return page.page().through();
+        }
+        if (reply instanceof StretchReply found) {
+            return found.stretch().through();
         }
         if (reply instanceof InvokeReply answer) {
             return answer.at();

@@ -6,6 +6,7 @@ import dev.plait.protocol.internal.entry.Proposal;
 import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
+import dev.plait.protocol.internal.entry.Stretch;
 import dev.plait.runtime.OutcomeUnknownException;
 import java.util.List;
 import java.util.Map;
@@ -61,6 +62,9 @@ public interface LogAccess extends AutoCloseable {
     Call<List<String>> list(String prefix, String after, int limit, long deadline);
     /** Has a server run a call, of at most 10 MiB, on its view of an object as of an address or the latest. */
     Call<byte[]> invoke(String stream, long at, byte[] call, long deadline);
+
+    /** Waits until a {@linkplain Subjects subject} has entries after a committed address. The answer may still have none. */
+    Call<Stretch> follow(String subject, long after, long deadline);
 
     /** This and the next three are seams, so that a simulation can run whole objects from a seed. */
     default long nanos() {

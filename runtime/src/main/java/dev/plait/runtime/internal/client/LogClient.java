@@ -7,9 +7,11 @@ import dev.plait.protocol.internal.entry.Proposal;
 import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
+import dev.plait.protocol.internal.entry.Stretch;
 import dev.plait.protocol.internal.message.Message.BoundsReply;
 import dev.plait.protocol.internal.message.Message.EndTurn;
 import dev.plait.protocol.internal.message.Message.EntryReply;
+import dev.plait.protocol.internal.message.Message.Follow;
 import dev.plait.protocol.internal.message.Message.GetBounds;
 import dev.plait.protocol.internal.message.Message.GetStatus;
 import dev.plait.protocol.internal.message.Message.Invoke;
@@ -23,7 +25,9 @@ import dev.plait.protocol.internal.message.Message.ReadStream;
 import dev.plait.protocol.internal.message.Message.RemoveNode;
 import dev.plait.protocol.internal.message.Message.Reply;
 import dev.plait.protocol.internal.message.Message.StatusReply;
+import dev.plait.protocol.internal.message.Message.StretchReply;
 import dev.plait.protocol.internal.message.Message.TakeTurn;
+import dev.plait.protocol.internal.message.Message.Unfollow;
 import dev.plait.protocol.internal.message.NodeStatus;
 import dev.plait.protocol.internal.seam.Loop;
 import dev.plait.protocol.internal.seam.Network;
@@ -129,6 +133,19 @@ public final class LogClient {
     public void invoke(Request<byte[]> request, String stream, long at, byte[] call) {
         queries.ask(
                 request, id -> new Invoke(id, stream, at, call), InvokeReply.class, r -> request.complete(r.answer()));
+    }
+
+    public void follow(Request<Stretch> request, String subject, long after) {
+        long id = queries.ask(
+                request,
+                fresh -> new Follow(fresh, subject, after),
+                StretchReply.class,
+                reply -> request.complete(reply.stretch()));
+        var unused = request.call().whenComplete((stretch, failure) -> {
+            if (queries.forget(id)) {
+                connection.send(new Unfollow(id));
+            }
+        });
     }
 
     public void status(Request<NodeStatus> request) {

@@ -90,14 +90,19 @@ public final class PublicLog implements Log {
 
     @Override
     public LogEntry read(long address) {
-        Entry entry = log.read(address, log.deadline()).await();
+        return shown(log.read(address, log.deadline()).await());
+    }
+
+    /** An entry's data, in arrays of the caller's own. */
+    public static LogEntry shown(Entry entry) {
         Map<String, byte[]> parts = new LinkedHashMap<>();
         for (Part part : entry.parts()) {
             if (part.kind() == Part.Kind.DATA) {
                 parts.put(part.stream(), part.payload().clone());
             }
         }
-        return new LogEntry(address, Instant.ofEpochMilli(entry.commitMillis()), Collections.unmodifiableMap(parts));
+        return new LogEntry(
+                entry.address(), Instant.ofEpochMilli(entry.commitMillis()), Collections.unmodifiableMap(parts));
     }
 
     @Override

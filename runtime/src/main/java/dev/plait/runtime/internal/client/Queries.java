@@ -65,12 +65,18 @@ final class Queries {
         return nextId++;
     }
 
-    /** Asks until it is answered or no longer wanted. */
-    void ask(LongFunction<Message> question, BooleanSupplier wanted, Consumer<Reply> onReply) {
+    /** Returns whether the question was still open. */
+    boolean forget(long id) {
+        return outstanding.remove(id) != null;
+    }
+
+    /** Asks until it is answered or no longer wanted. Returns the question's id. */
+    long ask(LongFunction<Message> question, BooleanSupplier wanted, Consumer<Reply> onReply) {
         long id = nextId();
         Query query = new Query(question.apply(id), wanted, onReply);
         outstanding.put(id, query);
         send(query);
+        return id;
     }
 
     private void send(Query query) {
@@ -87,8 +93,8 @@ final class Queries {
     }
 
     /** Asks on a request's behalf, and fails the request if the answer is not of the expected kind. */
-    <R extends Reply> void ask(Request<?> request, LongFunction<Message> question, Class<R> kind, Consumer<R> onReply) {
-        ask(question, request::isOpen, reply -> {
+    <R extends Reply> long ask(Request<?> request, LongFunction<Message> question, Class<R> kind, Consumer<R> onReply) {
+        return ask(question, request::isOpen, reply -> {
             if (kind.isInstance(reply)) {
                 onReply.accept(kind.cast(reply));
             } else {
@@ -107,8 +113,10 @@ final class Queries {
             unavailable = refused.reason();
             unavailableNanos = loop.nanos();
             loop.schedule(RETRY_NANOS, () -> {
-                outstanding.put(reply.id(), query);
-                send(query);
+                if (query.wanted.getAsBoolean()) {
+                    outstanding.put(reply.id(), query);
+                    send(query);
+                }
             });
         } else {
             query.onReply.accept(reply);

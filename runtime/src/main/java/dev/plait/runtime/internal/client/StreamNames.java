@@ -23,7 +23,7 @@ public final class StreamNames {
         return check(stream, "A stream", Limits.STREAM_NAME_BYTES);
     }
 
-    static String writable(String stream) {
+    public static String writable(String stream) {
         if (readable(stream).startsWith("object:") || stream.startsWith("object.")) {
             throw new PlaitException("Stream '" + stream + "' belongs to a shared object, so only that object's methods"
                     + " may change it. Choose a name that does not begin with 'object:' or 'object.'.");

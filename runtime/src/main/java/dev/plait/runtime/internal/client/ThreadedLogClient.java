@@ -9,6 +9,7 @@ import dev.plait.protocol.internal.entry.Proposal;
 import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
+import dev.plait.protocol.internal.entry.Stretch;
 import dev.plait.protocol.internal.local.CommitHints;
 import dev.plait.protocol.internal.local.Slices;
 import dev.plait.protocol.internal.message.NodeStatus;
@@ -160,6 +161,14 @@ public final class ThreadedLogClient implements LogAccess {
     @Override
     public Call<byte[]> invoke(String stream, long at, byte[] call, long deadline) {
         return call(deadline, request -> client.invoke(request, stream, at, call));
+    }
+
+    @Override
+    public Call<Stretch> follow(String subject, long after, long deadline) {
+        // Thousands may be given up at once, and each takes itself off the client's books.
+        Request<Stretch> request =
+                new Request<>(deadline, given -> loop.execute(() -> given.giveUp(LogClient.interrupted())));
+        return submit(request, () -> client.follow(request, subject, after));
     }
 
     /** Only an embedded store has them. */

@@ -13,6 +13,7 @@ import dev.plait.runtime.internal.codec.Codecs;
 import dev.plait.runtime.internal.codec.KeyCodec;
 import dev.plait.runtime.internal.codec.ValueCodec;
 import dev.plait.runtime.internal.txn.Attempt;
+import dev.plait.runtime.internal.txn.Transactions;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
@@ -78,6 +79,16 @@ final class EncodedCollections implements CollectionSupport {
     public <R extends @Nullable Object> R withoutConflicts(Supplier<R> body) {
         Attempt attempt = engine.transactions.current();
         return attempt == null ? body.get() : attempt.withoutConflicts(body);
+    }
+
+    @Override
+    public <T> T attachment(Class<T> type, Supplier<T> make) {
+        return engine.attachment(type, make);
+    }
+
+    @Override
+    public <R extends @Nullable Object> R outsideTransaction(Supplier<R> body) {
+        return Transactions.outside(body);
     }
 
     @Override

@@ -15,6 +15,7 @@ import dev.plait.runtime.Statistics;
 import dev.plait.runtime.Transaction;
 import dev.plait.runtime.TypeToken;
 import dev.plait.runtime.View;
+import dev.plait.runtime.Watches;
 import dev.plait.runtime.internal.client.LogAccess;
 import dev.plait.runtime.internal.client.LogClients;
 import dev.plait.runtime.internal.client.ThreadedLogClient;
@@ -42,6 +43,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAccumulator;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The one implementation of {@link Plait}. It owns the connection, the views and the callback threads. */
@@ -60,6 +62,8 @@ public final class Engine implements Plait {
     private final Catalog catalog;
     private final NamedSnapshots namedSnapshots;
     private final Callbacks callbacks;
+    private final ClientWatches watches;
+    private final Attachments attachments = new Attachments();
     private final Log publicLog;
     private final LongAccumulator knownMark = new LongAccumulator(Math::max, 0);
     private volatile boolean closed;
@@ -79,6 +83,7 @@ public final class Engine implements Plait {
         this.families = new Families(log, transactions, catalog, table);
         this.namedSnapshots = new StoreSnapshots(this, table);
         this.callbacks = new Callbacks(log);
+        this.watches = new ClientWatches(this, codecs);
         this.publicLog = new ClientLog(client, callbacks);
     }
 
@@ -145,6 +150,16 @@ public final class Engine implements Plait {
     /** For tools that look beneath the objects. */
     public LogAccess access() {
         return log;
+    }
+
+    @Override
+    public Watches watches() {
+        return watches;
+    }
+
+    <T> T attachment(Class<T> type, Supplier<T> make) {
+        requireUsable();
+        return attachments.get(type, make);
     }
 
     @Override
@@ -224,9 +239,11 @@ public final class Engine implements Plait {
 
     @Override
     public void close() {
+        attachments.close();
         closed = true;
         transactions.close();
         try {
+            watches.close();
             finishCheckpoints();
             log.close();
             finishCheckpoints();
@@ -283,7 +300,7 @@ public final class Engine implements Plait {
                 root, type, new Placement(remote, TimeUnit.NANOSECONDS.convert(view.staleness()), past, keys), null);
     }
 
-    private void requireCommitted(String action, long address) {
+    void requireCommitted(String action, long address) {
         if (address < 0 || (address > knownMark.get() && address > address())) {
             throw new PlaitException("Cannot " + action + " at address " + address + ": the log ends at "
                     + knownMark.get() + ". Take an address from Plait.address() on this store.");

@@ -169,12 +169,18 @@ public final class Lifeline {
         return known;
     }
 
-    /** Names an address that works for the whole family, since a reader does not choose which children it meets. */
-    public TrimmedException tooOld(long address) {
+    /** The whole family can be read at any later address, and none of its later steps has been trimmed. */
+    public long horizon() {
         long trim = 0;
         for (String bound : List.of(name.root().lifeStream(), name.horizonStream())) {
             trim = Math.max(trim, log.bounds(bound, log.deadline()).await().trimmedThrough());
         }
+        return trim;
+    }
+
+    /** Names an address that works for the whole family, since a reader does not choose which children it meets. */
+    public TrimmedException tooOld(long address) {
+        long trim = horizon();
         return new TrimmedException(
                 "Address " + address + " is too old for '" + name.root() + "': the oldest that works is " + (trim + 1)
                         + ". To keep more history, lengthen the history window or create a named snapshot.",

@@ -14,6 +14,7 @@ import dev.plait.runtime.internal.view.Snapshots;
 import java.time.Clock;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import lombok.RequiredArgsConstructor;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +64,16 @@ public final class Transactions {
 
     public <R extends @Nullable Object, E extends Throwable> R snapshot(Plait.Body<R, E> body) throws E {
         return runIn(enterWithSnapshot(true), body);
+    }
+
+    public static <R extends @Nullable Object> R outside(Supplier<R> body) {
+        Attempt outer = CURRENT.get();
+        CURRENT.set(null);
+        try {
+            return body.get();
+        } finally {
+            CURRENT.set(outer);
+        }
     }
 
     /** Sets the thread's transaction aside meanwhile. The address is committed. */

@@ -97,6 +97,13 @@ final class Feed {
                 : Math.max(played, inbox.getLast().page().completeThrough());
     }
 
+    /** Takes a page that came unasked, if it joins on. */
+    synchronized void offer(long after, StreamPage page) {
+        if (played != 0 && after <= fetchedThrough()) {
+            keep(after, page);
+        }
+    }
+
     private synchronized void keep(long after, StreamPage page) {
         if (inbox.size() < MAX_PAGES && page.completeThrough() > fetchedThrough()) {
             inbox.addLast(new Fetched(after, page));

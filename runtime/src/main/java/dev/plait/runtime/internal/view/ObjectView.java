@@ -1,9 +1,12 @@
 package dev.plait.runtime.internal.view;
 
+import dev.plait.protocol.internal.entry.Entry;
 import dev.plait.protocol.internal.entry.KeyHash;
+import dev.plait.protocol.internal.entry.Part;
 import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.StreamEntry;
 import dev.plait.protocol.internal.entry.StreamPage;
+import dev.plait.protocol.internal.entry.Stretch;
 import dev.plait.runtime.TrimmedException;
 import dev.plait.runtime.internal.bytes.LostBytes;
 import dev.plait.runtime.internal.client.Call;
@@ -182,6 +185,24 @@ public final class ObjectView {
 
     Version rebuild(long address) {
         return history.at(address);
+    }
+
+    /** A committed address that a read can stand at without going back, or 0. */
+    public long playedThrough() {
+        return head.through();
+    }
+
+    /** Takes a stretch that has all this object's entries after an address. */
+    public void offer(long after, Stretch stretch) {
+        List<StreamEntry> entries = new ArrayList<>();
+        for (Entry entry : stretch.entries()) {
+            for (Part part : entry.parts()) {
+                if (part.stream().equals(stream)) {
+                    entries.add(new StreamEntry(entry.address(), entry.origin(), entry.commitMillis(), part.payload()));
+                }
+            }
+        }
+        feed.offer(after, new StreamPage(entries, stretch.through(), false));
     }
 
     /** Lets go of the versions that no snapshot needs any more. */

@@ -52,6 +52,7 @@ public final class ThreadedHost implements ObjectHost {
     private static final long MAX_CALL_BYTES = 64L << 20;
 
     private static final int BOOKKEEPING_BYTES = 512;
+    private static final long EXPIRY_VIEW_BYTES = 16 << 20;
 
     private final ThreadedLoop loop;
     private final Node node;
@@ -65,7 +66,12 @@ public final class ThreadedHost implements ObjectHost {
     private long callBytes;
 
     private record Parts(
-            ThreadedLogClient client, ViewHost views, Lanes lanes, Background checkpoints, Thread upkeep) {}
+            ThreadedLogClient client,
+            ViewHost views,
+            Lanes lanes,
+            Background checkpoints,
+            Thread upkeep,
+            Expiry expiry) {}
 
     @Override
     public void invoke(Invoke request, Reads.Standpoint at, Consumer<Reply> reply) {
@@ -155,7 +161,21 @@ public final class ThreadedHost implements ObjectHost {
             upkeep.setDaemon(true);
             HostedClasses classes = settings.classes().apply(client);
             parts = new Parts(
-                    client, new ViewHost(client, classes, views), new Lanes(loop, HANG_NANOS), checkpoints, upkeep);
+                    client,
+                    new ViewHost(client, classes, views),
+                    new Lanes(loop, HANG_NANOS),
+                    checkpoints,
+                    upkeep,
+                    new Expiry(
+                            client,
+                            growth,
+                            new ViewSettings(
+                                    Clock.systemUTC(),
+                                    EXPIRY_VIEW_BYTES,
+                                    ViewSettings.CHECKPOINT_BYTES,
+                                    checkpoints,
+                                    stream -> false,
+                                    node.slices())));
             upkeep.start();
             if (classes.takesDeployments()) {
                 watchDeployments(parts, classes, 0);
@@ -216,7 +236,9 @@ public final class ThreadedHost implements ObjectHost {
         while (!closed) {
             long rest = SECOND;
             try {
-                rest = upkeep.pass();
+                long untilDue = upkeep.pass();
+                running.expiry.startIfDue();
+                rest = untilDue;
             } catch (PlaitException e) {
                 log.debug("Upkeep waits for the log", e);
             } catch (RuntimeException | OutOfMemoryError e) {
@@ -281,6 +303,7 @@ public final class ThreadedHost implements ObjectHost {
             running.client.close();
             running.upkeep.interrupt();
             Waits.join(running.upkeep, SECOND);
+            running.expiry.close(SECOND);
             running.lanes.close(SECOND);
             running.checkpoints.close(SECOND);
         }

@@ -3,12 +3,15 @@ package dev.plait.server.internal.node;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.logunit.internal.Appender;
+import dev.plait.logunit.internal.Followers;
+import dev.plait.protocol.internal.entry.EntryCodec;
 import dev.plait.protocol.internal.entry.Limits;
 import dev.plait.protocol.internal.layout.Layout;
 import dev.plait.protocol.internal.message.Message;
 import dev.plait.protocol.internal.message.Message.EndTurn;
 import dev.plait.protocol.internal.message.Message.Farewell;
 import dev.plait.protocol.internal.message.Message.Fence;
+import dev.plait.protocol.internal.message.Message.Follow;
 import dev.plait.protocol.internal.message.Message.GetBounds;
 import dev.plait.protocol.internal.message.Message.GetMark;
 import dev.plait.protocol.internal.message.Message.GetStatus;
@@ -28,7 +31,9 @@ import dev.plait.protocol.internal.message.Message.Refused;
 import dev.plait.protocol.internal.message.Message.RemoveNode;
 import dev.plait.protocol.internal.message.Message.Reply;
 import dev.plait.protocol.internal.message.Message.StatusReply;
+import dev.plait.protocol.internal.message.Message.StretchReply;
 import dev.plait.protocol.internal.message.Message.TakeTurn;
+import dev.plait.protocol.internal.message.Message.Unfollow;
 import dev.plait.protocol.internal.message.Message.Welcome;
 import dev.plait.protocol.internal.message.NodeMessage;
 import dev.plait.protocol.internal.message.NodeMessage.Answer;
@@ -39,7 +44,10 @@ import dev.plait.protocol.internal.message.NodeMessage.OpenWriter;
 import dev.plait.protocol.internal.message.NodeMessage.ReleaseTurn;
 import dev.plait.protocol.internal.seam.Link;
 import dev.plait.protocol.internal.seam.Loop;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -65,6 +73,7 @@ final class Session implements Link.Listener, Appender.Writer {
     private static final int MAX_OPEN_READS = 8;
 
     private static final int MAX_OPEN_QUESTIONS = 4096;
+    private static final int MAX_FOLLOWS = 65_536;
 
     /** A hello waits this long for an epoch that is about to begin, which is quicker than the client asking again. */
     private static final long HELLO_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -73,6 +82,7 @@ final class Session implements Link.Listener, Appender.Writer {
     private final Loop loop;
     private final Link link;
     private final Set<Long> turns = new LinkedHashSet<>();
+    private final Map<Long, Followers.Parked> follows = new LinkedHashMap<>();
     private @Nullable Roles roles;
     private @Nullable Hello hello;
     private long writer;
@@ -185,6 +195,10 @@ final class Session implements Link.Listener, Appender.Writer {
             return read(reply -> to.reads().onListStreams(m, reply));
         } else if (message instanceof Invoke m) {
             return invoke(to, m);
+        } else if (message instanceof Follow m) {
+            follow(to, m);
+        } else if (message instanceof Unfollow m) {
+            unfollow(to, m.id());
         } else if (message instanceof GetMark m) {
             return ask(to, m.id(), AskMark::new);
         } else if (message instanceof Fence m) {
@@ -236,7 +250,48 @@ final class Session implements Link.Listener, Appender.Writer {
         return true;
     }
 
-    /** So many can be under way that their replies are bounded only by dropping large ones, which the client asks for again. */
+    private void follow(Roles to, Follow request) {
+        unfollow(to, request.id());
+        if (follows.size() >= MAX_FOLLOWS) {
+            reply(new Refused(
+                    request.id(),
+                    Refusal.INVALID,
+                    "This client has " + MAX_FOLLOWS + " watches, which is the limit. Close some."));
+            return;
+        }
+        Followers.Parked parked = new Followers.Parked(request, reply -> {
+            follows.remove(request.id());
+            long bytes = reply instanceof StretchReply found
+                    ? found.stretch().entries().stream()
+                            .mapToLong(entry -> EntryCodec.maxBytes(entry.parts()))
+                            .sum()
+                    : 0;
+            replyUnlessBehind(reply, bytes);
+        });
+        follows.put(request.id(), parked);
+        to.reads().onFollow(parked);
+    }
+
+    private void unfollow(Roles to, long id) {
+        Followers.Parked parked = follows.remove(id);
+        if (parked != null) {
+            to.reads().followers().remove(parked);
+        }
+    }
+
+    /** For requests of which so many can be open that their replies are bounded only by dropping some. The client asks again. */
+    private void replyUnlessBehind(Reply reply, long bytes) {
+        if (link.isWritable()) {
+            bytesSinceWritable = 0;
+        }
+        if (bytes > 0 && bytesSinceWritable > Limits.FRAME_BYTES) {
+            reply(new Refused(reply.id(), Refusal.UNAVAILABLE, "this client does not read its replies fast enough"));
+        } else {
+            bytesSinceWritable += bytes;
+            reply(reply);
+        }
+    }
+
     private boolean invoke(Roles to, Invoke call) {
         if (openQuestions >= MAX_OPEN_QUESTIONS || openCallBytes >= Limits.FRAME_BYTES) {
             return false;
@@ -246,16 +301,7 @@ final class Session implements Link.Listener, Appender.Writer {
         Consumer<Reply> done = reply -> {
             openQuestions--;
             openCallBytes -= call.call().length;
-            if (link.isWritable()) {
-                bytesSinceWritable = 0;
-            }
-            int bytes = reply instanceof InvokeReply answer ? answer.answer().length : 0;
-            if (bytes > 0 && bytesSinceWritable > Limits.FRAME_BYTES) {
-                reply(new Refused(call.id(), Refusal.UNAVAILABLE, "this client does not read its replies fast enough"));
-            } else {
-                bytesSinceWritable += bytes;
-                reply(reply);
-            }
+            replyUnlessBehind(reply, reply instanceof InvokeReply answer ? answer.answer().length : 0);
             link.resume();
         };
         to.reads().onInvoke(call, done, at -> node.host().invoke(call, at, done));
@@ -347,6 +393,7 @@ final class Session implements Link.Listener, Appender.Writer {
         Roles serving = roles;
         if (serving != null && writer != 0) {
             serving.appender().forget(this);
+            List.copyOf(follows.keySet()).forEach(id -> unfollow(serving, id));
             serving.stub().ask(tag -> new FenceWriter(tag, serving.layout().epoch(), writer), answer -> {});
         }
     }

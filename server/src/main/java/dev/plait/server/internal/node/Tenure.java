@@ -267,9 +267,11 @@ final class Tenure {
         } else if (message instanceof Stored stored) {
             to.appender().onStored(from, stored);
         } else if (message instanceof Mark mark) {
+            Runnable tellFollowers = to.reads().followers().beforeMark(mark.mark());
             replica.onMark(mark.mark());
             to.appender().onMark(mark.mark());
             to.reads().onMark();
+            tellFollowers.run();
         } else if (message instanceof PeerRead read) {
             to.reads().onPeerRead(from, read);
         } else if (message instanceof PeerReply reply) {

@@ -1,0 +1,232 @@
+package dev.plait.objects.internal.lease;
+
+import dev.plait.objects.LeaseLostException;
+import dev.plait.objects.internal.lease.Claims.Claim;
+import dev.plait.objects.internal.lease.Claims.Place;
+import dev.plait.objects.internal.lease.Claims.Standing;
+import dev.plait.runtime.InterruptedCallException;
+import dev.plait.runtime.OutcomeUnknownException;
+import dev.plait.runtime.Plait;
+import dev.plait.runtime.PlaitException;
+import dev.plait.runtime.UnavailableException;
+import dev.plait.runtime.Watch;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one client's claims on one object, waits for them, and never leaves one behind. Thread-safe. */
+public final class Claimant {
+    public static final Duration DEFAULT_TTL = Duration.ofSeconds(10);
+    public static final long FOREVER = Long.MAX_VALUE / 4;
+
+    /** A waiter that has stood still this long looks whether those ahead of it are alive. */
+    private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+    private static final int WAITERS_LOOKED_AT = 16;
+
+    private final Keeper keeper;
+    private final Plait plait;
+    private final String name;
+    private final Claims claims;
+    private final Duration ttl;
+
+    public Claimant(Plait plait, String name, Duration ttl, Supplier<? extends Claims> open) {
+        this.keeper = Keeper.of(plait);
+        this.plait = plait;
+        this.name = name;
+        this.ttl = Keeper.checkTtl(ttl);
+        this.claims = open.get();
+    }
+
+    /** A claim that has been granted. */
+    public final class Grant {
+        private final long id;
+        private final KeptLease lease;
+        private final long token;
+        private final Runnable onLost;
+
+        private Grant(long id, KeptLease lease, long token, Runnable listener) {
+            this.id = id;
+            this.lease = lease;
+            this.token = token;
+            this.onLost = listener::run;
+            lease.onLost(onLost);
+        }
+
+        public long token() {
+            return token;
+        }
+
+        public boolean isValid() {
+            return lease.isValid();
+        }
+
+        public void lighten(int weight) {
+            eventually(lease, () -> claims.lighten(id, weight));
+        }
+
+        public void release() {
+            lease.removeListener(onLost);
+            eventually(lease, () -> claims.release(id));
+        }
+    }
+
+    public void requireNoTransaction() {
+        keeper.requireNoTransaction("take or release '" + name + "'");
+    }
+
+    /** Returns null if the time runs out. The listener is called if the grant is lost before its release. */
+    public @Nullable Grant acquire(int weight, String label, long timeoutNanos, Runnable onLost)
+            throws InterruptedException {
+        requireNoTransaction();
+        long deadline = System.nanoTime() + Math.max(0, Math.min(timeoutNanos, FOREVER));
+        try {
+            while (!Thread.interrupted()) {
+                boolean waits = deadline - System.nanoTime() > 0;
+                Grant grant = attempt(keeper.shared(ttl), weight, label, waits, deadline, onLost);
+                if (grant != null || (deadline - System.nanoTime() <= 0 && !releaseDead())) {
+                    return grant;
+                }
+            }
+        } catch (InterruptedCallException | OutcomeUnknownException e) {
+            if (!Thread.interrupted()) {
+                throw e instanceof OutcomeUnknownException
+                        ? new UnavailableException("'" + name + "' was not acquired. " + e.getMessage())
+                        : e;
+            }
+        }
+        throw new InterruptedException();
+    }
+
+    /** Like {@link #acquire}, but an interrupt only stays set. */
+    public @Nullable Grant acquireUninterruptibly(int weight, long timeoutNanos, Runnable onLost) {
+        boolean interrupted = false;
+        try {
+            while (true) {
+                try {
+                    return acquire(weight, "", timeoutNanos, onLost);
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private @Nullable Grant attempt(
+            KeptLease lease, int weight, String label, boolean waits, long deadline, Runnable onLost) {
+        long id = keeper.newId();
+        try {
+            Place place = claims.add(id, lease.id(), weight, label, waits);
+            if (place.token() == 0) {
+                throw new UnavailableException(
+                        Claims.MAX_CLAIMS + " callers already hold or wait for '" + name + "', which is the limit.");
+            }
+            Standing standing = place.standing();
+            while (standing == Standing.WAITING && lease.isValid() && deadline - System.nanoTime() > 0) {
+                standing = await(id, Math.min(PATIENCE_NANOS, deadline - System.nanoTime()));
+            }
+            if (standing == Standing.GRANTED && lease.isValid()) {
+                return new Grant(id, lease, place.token(), onLost);
+            } else if (standing != Standing.ABSENT) {
+                eventually(lease, () -> claims.release(id));
+            }
+            return null;
+        } catch (RuntimeException | Error e) {
+            Keeper.awaitBriefly(keeper.persist(lease::isValid, () -> withdraw(id, e)));
+            throw e;
+        }
+    }
+
+    /** A claim whose fate is unknown must not land after its release. */
+    private void withdraw(long id, Throwable failure) {
+        if (failure instanceof OutcomeUnknownException unknown) {
+            try {
+                var unused = plait.log().outcome(unknown.token());
+            } catch (OutcomeUnknownException e) {
+                if (e.getMessage() == null || !e.getMessage().contains("trimmed")) {
+                    throw e;
+                }
+            }
+        }
+        claims.release(id);
+    }
+
+    private Standing await(long id, long nanos) {
+        Standing[] seen = {Standing.WAITING};
+        Predicate<Claims> decided = queue -> {
+            seen[0] = queue.standing(id);
+            return seen[0] != Standing.WAITING;
+        };
+        if (!plait.watches().await(claims, decided, Duration.ofNanos(nanos))) {
+            releaseDead();
+        }
+        return seen[0];
+    }
+
+    /** A lease never comes back, so this needs no transaction. Returns whether it found any. */
+    private boolean releaseDead() {
+        Map<Long, Boolean> alive = new HashMap<>();
+        for (Claim claim : claims.head(WAITERS_LOOKED_AT)) {
+            if (!alive.computeIfAbsent(claim.lease(), keeper.table()::isAlive)) {
+                claims.release(claim.id());
+            }
+        }
+        return alive.containsValue(false);
+    }
+
+    /** Makes a call now or, if that fails, in the background for as long as the lease lasts. */
+    private void eventually(KeptLease lease, Runnable call) {
+        boolean interrupted = Thread.interrupted();
+        try {
+            if (lease.isValid()) {
+                call.run();
+                return;
+            }
+        } catch (PlaitException e) {
+            // It is repeated below.
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+        var unused = keeper.persist(lease::isValid, call);
+    }
+
+    /** The granted claims whose leases are alive. */
+    public List<Claim> holders() {
+        LeaseTable table = keeper.table();
+        return plait.snapshot(() -> claims.head(0).stream()
+                .filter(claim -> table.isAlive(claim.lease()))
+                .toList());
+    }
+
+    public Watch watchHolders(Consumer<List<Claim>> listener) {
+        return plait.watches().value(claims, queue -> queue.head(0), seen -> listener.accept(seen.value()));
+    }
+
+    /** Throws unless the token is a holder's. In a transaction, the commit depends on that and on nothing else here. */
+    public void check(long token) {
+        Claim claim = plait.collectionSupport().withoutConflicts(() -> claims.head(0)).stream()
+                .filter(one -> one.token() == token)
+                .findAny()
+                .orElse(null);
+        if (claim == null || !claims.has(claim.id()) || !keeper.table().isAlive(claim.lease())) {
+            throw lost(token);
+        }
+    }
+
+    public LeaseLostException lost(long token) {
+        return new LeaseLostException("'" + name + "' is not held with token " + token
+                + ": it was released, or its lease ran out. Acquire it again.");
+    }
+}
