@@ -3,9 +3,11 @@ package dev.plait.benchmarks;
 import dev.plait.benchmarks.internal.FailoverCommand;
 import dev.plait.benchmarks.internal.JmhCommand;
 import dev.plait.benchmarks.internal.JpegCommand;
+import dev.plait.benchmarks.internal.LocksCommand;
 import dev.plait.benchmarks.internal.StartupCommand;
 import dev.plait.benchmarks.internal.StreamsCommand;
 import dev.plait.benchmarks.internal.TpccCommand;
+import dev.plait.benchmarks.internal.WatchesCommand;
 import dev.plait.benchmarks.internal.YcsbCommand;
 import dev.plait.cli.internal.Commands;
 import picocli.CommandLine;
@@ -26,6 +28,8 @@ import picocli.CommandLine.ScopeType;
             JpegCommand.class,
             StartupCommand.class,
             StreamsCommand.class,
+            LocksCommand.class,
+            WatchesCommand.class,
             FailoverCommand.class,
             CommandLine.HelpCommand.class
         })

@@ -2,11 +2,14 @@ package dev.plait.objects;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plait.objects.internal.map.Expiries;
 import dev.plait.objects.internal.map.Table;
 import dev.plait.objects.internal.state.Range;
 import dev.plait.objects.internal.tree.Tree;
 import dev.plait.runtime.Bytes;
 import dev.plait.runtime.TypeToken;
+import dev.plait.runtime.Watch;
+import java.time.Duration;
 import java.util.AbstractMap;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,6 +27,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentMap;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +49,36 @@ abstract class AbstractSharedMap<K, V> extends AbstractMap<K, V> implements Conc
      */
     public void set(K key, V value) {
         table.write(keyToWrite(key), table.values.pack(value));
+    }
+
+    /**
+     * Sets an entry that the server removes within about a second after its time, unless the key is written again first. The
+     * time is from this client's clock. A map cannot have both such entries and indexes.
+     */
+    public void set(K key, V value, Duration timeToLive) {
+        Expiries.set(table, keyToWrite(key), table.values.pack(value), timeToLive);
+    }
+
+    /** The same, for an entry that goes when the lease ends. If it has ended already, this throws {@link LeaseLostException}. */
+    public void set(K key, V value, Lease lease) {
+        Expiries.set(table, keyToWrite(key), table.values.pack(value), lease);
+    }
+
+    /** State, then changes, of this map or range. The listener follows the rules of a {@link Watcher}. */
+    public Watch watch(Consumer<MapEvent<K, V>> listener) {
+        return new MapWatch<>(table, range, requireNonNull(listener, "listener")).start();
+    }
+
+    /** The same for one key. */
+    public Watch watchKey(K key, Consumer<MapEvent<K, V>> listener) {
+        byte[] encoded = keyToWrite(key);
+        return new MapWatch<>(table, new Range(encoded, Range.after(encoded)), requireNonNull(listener, "listener"))
+                .start();
+    }
+
+    /** The changes after an address, with no state first. */
+    public Watch watchAfter(long address, Consumer<MapEvent<K, V>> listener) {
+        return new MapWatch<>(table, range, requireNonNull(listener, "listener")).resume(address);
     }
 
     /**

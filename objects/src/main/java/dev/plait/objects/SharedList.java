@@ -3,6 +3,7 @@ package dev.plait.objects;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.objects.internal.Values;
+import dev.plait.objects.internal.lease.Receiver;
 import dev.plait.objects.internal.state.Sequence;
 import dev.plait.runtime.Bytes;
 import dev.plait.runtime.Plait;
@@ -44,12 +45,14 @@ public final class SharedList<E> extends AbstractList<E> {
     private final View view;
     private final Sequence state;
     private final Values<E> values;
+    final Receiver<E> receiver;
 
     SharedList(Plait plait, String name, Class<? extends Sequence> kind, TypeToken<E> type, View view) {
         this.plait = plait;
         this.view = view.preferRemote();
         this.values = Values.of(plait, type);
         this.state = plait.open(name, kind, this.view);
+        this.receiver = new Receiver<>(plait, state, values);
     }
 
     /** Returns the list with this name, creating an empty one if there is none. Its state stays in the server. */

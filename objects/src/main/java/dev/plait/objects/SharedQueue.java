@@ -1,16 +1,22 @@
 package dev.plait.objects;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.plait.objects.internal.lease.Claimant;
 import dev.plait.objects.internal.state.Sequence;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.TypeToken;
 import dev.plait.runtime.View;
+import java.time.Duration;
 import java.util.AbstractQueue;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Spliterator;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -68,6 +74,31 @@ public final class SharedQueue<E> extends AbstractQueue<E> {
     @Override
     public @Nullable E poll() {
         return list.pollFirst();
+    }
+
+    /** Waits for an element. It is gone from the queue even if this process dies the next moment; see {@link #receive}. */
+    public E take() throws InterruptedException {
+        return requireNonNull(list.receiver.take(Long.MAX_VALUE));
+    }
+
+    /** Like {@link #take}, but returns null if the time runs out. */
+    public @Nullable E poll(long timeout, TimeUnit unit) throws InterruptedException {
+        return list.receiver.take(unit.toNanos(timeout));
+    }
+
+    /** Waits for an element, which stays this client's only until it is closed or a lease of 10 seconds ends. */
+    public Delivery<E> receive() throws InterruptedException {
+        return requireNonNull(list.receiver.receive(Long.MAX_VALUE, Claimant.DEFAULT_TTL));
+    }
+
+    /** Empty if the time runs out. */
+    public Optional<Delivery<E>> receive(Duration timeout) throws InterruptedException {
+        return receive(timeout, Claimant.DEFAULT_TTL);
+    }
+
+    /** The time to live is how long the element is out if this client dies; see {@link Lease#grant}. */
+    public Optional<Delivery<E>> receive(Duration timeout, Duration ttl) throws InterruptedException {
+        return Optional.ofNullable(list.receiver.receive(TimeUnit.NANOSECONDS.convert(timeout), ttl));
     }
 
     @Override

@@ -14,6 +14,9 @@ public interface CollectionSupport {
     /** How this client stores keys of a type. */
     <K> KeyFormat<K> keyFormat(TypeToken<K> type);
 
+    /** Keys that are already encoded, whatever their type, for opening a collection that exists. */
+    KeyFormat<byte[]> encodedKeys();
+
     /** How this client stores values of a type. */
     <V> ValueFormat<V> valueFormat(TypeToken<V> type);
 

@@ -166,6 +166,9 @@ public interface Plait extends AutoCloseable {
 
     NamedSnapshots snapshots();
 
+    /** What {@link #list} would say of the object with exactly this name, if there is one. */
+    Optional<ObjectInfo> describe(String name);
+
     /** Watches on objects and on the log. */
     Watches watches();
 

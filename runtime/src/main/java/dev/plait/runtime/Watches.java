@@ -28,6 +28,14 @@ public interface Watches {
     <T, R extends @Nullable Object> Watch mirror(
             T object, Function<? super T, R> query, Consumer<Observation<R>> onState, Consumer<Change> onChange);
 
+    /** Resumes a {@link #mirror}, and so gives the query's result only after a gap. */
+    <T, R extends @Nullable Object> Watch mirror(
+            T object,
+            long after,
+            Function<? super T, R> query,
+            Consumer<Observation<R>> onState,
+            Consumer<Change> onChange);
+
     /** The writes to an object and its children. */
     Watch object(Object object, long after, Watcher<Change> watcher);
 

@@ -1,6 +1,5 @@
 package dev.plait.cli.internal;
 
-import dev.plait.objects.internal.state.Catalog;
 import dev.plait.objects.internal.state.Range;
 import dev.plait.runtime.internal.codec.Codecs;
 import dev.plait.runtime.internal.codec.ValueOutline;
@@ -11,7 +10,6 @@ import dev.plait.runtime.internal.object.Life;
 import dev.plait.runtime.internal.object.Op;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +23,7 @@ final class MapHistory {
     private final ObjectName root;
     private final byte @Nullable [] onlyKey;
     private final Codecs codecs = new Codecs(Map.of());
-    private final Map<ObjectName, Boolean> holdsEntries = new HashMap<>();
+
     private @Nullable ValueOutline values;
 
     MapHistory(StoredMap map, ObjectName root, byte @Nullable [] onlyKey) {
@@ -37,6 +35,7 @@ final class MapHistory {
     List<Happening> eventsOf(Commit commit) {
         List<Happening> events = new ArrayList<>();
         boolean deleted = false;
+        boolean cleared = false;
         for (Share share : commit.shares()) {
             for (Op step : share.steps()) {
                 if (step instanceof Op.Reversion reversion) {
@@ -50,59 +49,39 @@ final class MapHistory {
                                     : Happening.of(
                                             "create", "type", life.signature().shownName()));
                 }
+                cleared |= step instanceof Op.Invocation call
+                        && Happening.methodOf(call).equals("noteCleared");
             }
         }
         if (deleted) {
             return events;
-        } else if (events.isEmpty() && replacesTree(commit)) {
+        } else if (cleared) {
             events.add(Happening.of("clear"));
         }
         for (Share share : commit.shares()) {
-            // A leaf is renewed when it is split or merged, and what was written to one that is deleted is gone with
-            // it.
-            if (!share.name().isRoot() && !has(share, Op.Renewal.class) && !has(share, Op.Deletion.class)) {
-                for (Op step : share.steps()) {
-                    if (step instanceof Op.Invocation call) {
-                        addEvent(events, share.name(), call, commit.address());
-                    }
+            List<Op> steps = share.steps();
+            // What a leaf was given before it was emptied is gone.
+            for (Op step : steps.subList(lastCut(steps) + 1, steps.size())) {
+                if (step instanceof Op.Invocation call) {
+                    addEvent(events, call, commit.address());
                 }
             }
         }
         return events;
     }
 
-    private static boolean has(Share share, Class<? extends Op> kind) {
-        return share.steps().stream().anyMatch(kind::isInstance);
+    private static int lastCut(List<Op> steps) {
+        return steps.stream()
+                .map(step -> step instanceof Op.Invocation call ? Happening.methodOf(call) : "")
+                .toList()
+                .lastIndexOf("leafCut");
     }
 
-    /** Whether the entries' top became a leaf that is made in the same entry, while other nodes went. */
-    private boolean replacesTree(Commit commit) {
-        Share first = commit.shares().get(0);
-        if (!first.name().isRoot() || commit.shares().stream().noneMatch(share -> has(share, Op.Deletion.class))) {
-            return false;
-        }
-        for (Op step : first.steps()) {
-            if (step instanceof Op.Invocation call && Happening.methodOf(call).endsWith("Update")) {
-                Catalog.Top top = argument(call, 0, Catalog.class).entries();
-                if (top != null
-                        && top.height() == 0
-                        && commit.shares().stream()
-                                .anyMatch(share -> share.name()
-                                                .equals(root.child(
-                                                        top.slot().node().name()))
-                                        && has(share, Op.Creation.class))) {
-                    return true;
-                }
-            }
-        }
-        return false;
-    }
-
-    private void addEvent(List<Happening> events, ObjectName leaf, Op.Invocation call, long address) {
+    private void addEvent(List<Happening> events, Op.Invocation call, long address) {
         String method = Happening.methodOf(call);
         if (method.equals("leafDeleteRange")) {
             Range range = argument(call, 0, Range.class);
-            if ((onlyKey == null || range.contains(onlyKey)) && holdsEntries(leaf, range.low(), address)) {
+            if (onlyKey == null || range.contains(onlyKey)) {
                 events.add(
                         range.isAll()
                                 ? Happening.of("clear")
@@ -110,7 +89,7 @@ final class MapHistory {
             }
         } else if (List.of("leafSet", "leafPut", "leafDelete").contains(method)) {
             byte[] key = argument(call, 0, byte[].class);
-            if ((onlyKey == null || Arrays.equals(onlyKey, key)) && holdsEntries(leaf, key, address)) {
+            if (onlyKey == null || Arrays.equals(onlyKey, key)) {
                 Object shown = map.keys.toDocument(key);
                 if (method.equals("leafDelete") || map.isSet) {
                     events.add(Happening.of(method.equals("leafDelete") ? "remove" : "add", "key", shown));
@@ -126,13 +105,6 @@ final class MapHistory {
     /** The bound of an exclusive range is a key with a zero after it, and so may show as bytes. */
     private @Nullable Object bound(byte @Nullable [] key) {
         return key == null || key.length == 0 ? null : map.keys.toDocument(key);
-    }
-
-    private boolean holdsEntries(ObjectName leaf, byte[] key, long address) {
-        return holdsEntries.computeIfAbsent(leaf, unknown -> {
-            String found = map.leafOf(key, address);
-            return found != null && root.child(found).equals(leaf);
-        });
     }
 
     private <T> T argument(Op.Invocation call, int index, Class<T> type) {

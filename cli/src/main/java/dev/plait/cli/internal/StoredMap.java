@@ -1,20 +1,13 @@
 package dev.plait.cli.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.plait.objects.internal.Values;
 import dev.plait.objects.internal.map.Table;
 import dev.plait.objects.internal.state.Catalog;
-import dev.plait.objects.internal.state.InnerNode;
-import dev.plait.objects.internal.state.Span;
-import dev.plait.objects.internal.state.Spot;
 import dev.plait.objects.internal.state.TreeRoot;
-import dev.plait.runtime.Children;
 import dev.plait.runtime.Codec;
 import dev.plait.runtime.CollectionSupport;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.PlaitException;
-import dev.plait.runtime.Ref;
 import dev.plait.runtime.TypeToken;
 import dev.plait.runtime.View;
 import dev.plait.runtime.internal.codec.KeyOutline;
@@ -96,23 +89,6 @@ final class StoredMap {
         return root(address).catalog().indexes().stream()
                 .map(Catalog.Index::name)
                 .collect(Collectors.toCollection(TreeSet::new));
-    }
-
-    /** The name of the leaf that held the key's entry, as against an index's entry with the same bytes. */
-    @Nullable
-    String leafOf(byte[] key, long address) {
-        TreeRoot root = root(address);
-        Catalog.Top top = root.catalog().entries();
-        if (top == null) {
-            return null;
-        }
-        Ref node = top.slot().node();
-        for (int height = top.height(); height > 0; height--) {
-            Span span =
-                    requireNonNull(Children.of(root).get(node, InnerNode.class).near(Spot.at(key)));
-            node = span.slots().get(span.indexOf(Spot.at(key))).node();
-        }
-        return node.name();
     }
 
     private TreeRoot root(long address) {

@@ -4,14 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.plait.integration.objects.Fixtures.Counter;
+import dev.plait.objects.Delivery;
 import dev.plait.objects.IdGenerator;
 import dev.plait.objects.LeaderElection;
 import dev.plait.objects.Lease;
 import dev.plait.objects.LeaseLostException;
 import dev.plait.objects.SharedLock;
+import dev.plait.objects.SharedQueue;
 import dev.plait.objects.SharedReadWriteLock;
 import dev.plait.objects.SharedSemaphore;
 import dev.plait.runtime.Plait;
+import dev.plait.runtime.View;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -282,5 +285,57 @@ class CoordinationTest extends WithServer {
                 thread -> IntStream.range(0, 5000)
                         .forEach(i -> ids.add(generators.get(thread % 2).next())));
         assertThat(ids).hasSize(20_001).allMatch(id -> id > 0);
+    }
+
+    @Test
+    void takeWaitsAndEachElementGoesToOneTaker() throws Exception {
+        SharedQueue<Integer> offered = SharedQueue.open(plait, "q", Integer.class);
+        SharedQueue<Integer> taken = SharedQueue.open(newClient(), "q", Integer.class);
+        assertThat(taken.poll(10, TimeUnit.MILLISECONDS)).isNull();
+        List<Integer> got = new CopyOnWriteArrayList<>();
+        Fixtures.inParallel(4, thread -> {
+            for (int i = 0; i < (thread == 0 ? 90 : 30); i++) {
+                assertThat(thread == 0 ? offered.offer(i) : got.add(taken.take()))
+                        .isTrue();
+            }
+        });
+        assertThat(got).hasSize(90).doesNotHaveDuplicates();
+        Thread.currentThread().interrupt();
+        assertThatThrownBy(taken::take).isInstanceOf(InterruptedException.class);
+    }
+
+    @Test
+    void elementThatIsNotAcknowledgedIsDeliveredAgainAndWorkedOnOnce() throws Exception {
+        Plait sleeper = pausable();
+        SharedQueue<String> mine = SharedQueue.open(plait, "q", String.class);
+        Counter done = plait.open("done", Counter.class);
+        mine.addAll(List.of("a", "b"));
+        try (Delivery<String> dropped = mine.receive()) {
+            assertThat(dropped.element()).isEqualTo("a");
+            assertThat(mine).containsExactly("b");
+        }
+        Delivery<String> stale = SharedQueue.open(sleeper, "q", String.class, View.local())
+                .receive(Duration.ZERO, SHORT)
+                .orElseThrow();
+        paused.set(true);
+
+        for (String expected : List.of("b", "a")) {
+            try (Delivery<String> delivery = mine.receive()) {
+                assertThat(delivery.element()).isEqualTo(expected);
+                plait.transact(() -> {
+                    done.add(1);
+                    delivery.ack();
+                });
+            }
+        }
+        assertThatThrownBy(() -> sleeper.transact(() -> {
+                    sleeper.open("done", Counter.class).add(1);
+                    stale.ack();
+                }))
+                .isInstanceOf(LeaseLostException.class);
+        paused.set(false);
+        stale.close();
+        assertThat(done.count()).isEqualTo(2);
+        assertThat(mine.receive(Duration.ofMillis(600))).isEmpty();
     }
 }

@@ -29,6 +29,12 @@ class BenchmarksTest {
     }
 
     @Test
+    void locksAndWatchesAreTimed() throws Exception {
+        assertThat(bench("locks").out()).contains("lock/uncontended", "lock/16-contenders", "curator");
+        assertThat(bench("watches").out()).contains("call-to-listener", "cpu");
+    }
+
+    @Test
     void startupIsTimed() throws Exception {
         assertThat(bench("startup").out()).contains("first-result");
     }

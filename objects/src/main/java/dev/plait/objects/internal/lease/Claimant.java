@@ -7,7 +7,6 @@ import dev.plait.objects.internal.lease.Claims.Standing;
 import dev.plait.runtime.InterruptedCallException;
 import dev.plait.runtime.OutcomeUnknownException;
 import dev.plait.runtime.Plait;
-import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.UnavailableException;
 import dev.plait.runtime.Watch;
 import java.time.Duration;
@@ -68,12 +67,12 @@ public final class Claimant {
         }
 
         public void lighten(int weight) {
-            eventually(lease, () -> claims.lighten(id, weight));
+            keeper.eventually(lease, () -> claims.lighten(id, weight));
         }
 
         public void release() {
             lease.removeListener(onLost);
-            eventually(lease, () -> claims.release(id));
+            keeper.eventually(lease, () -> claims.release(id));
         }
     }
 
@@ -138,27 +137,13 @@ public final class Claimant {
             if (standing == Standing.GRANTED && lease.isValid()) {
                 return new Grant(id, lease, place.token(), onLost);
             } else if (standing != Standing.ABSENT) {
-                eventually(lease, () -> claims.release(id));
+                keeper.eventually(lease, () -> claims.release(id));
             }
             return null;
         } catch (RuntimeException | Error e) {
-            Keeper.awaitBriefly(keeper.persist(lease::isValid, () -> withdraw(id, e)));
+            keeper.undo(lease, e, () -> claims.release(id));
             throw e;
         }
-    }
-
-    /** A claim whose fate is unknown must not land after its release. */
-    private void withdraw(long id, Throwable failure) {
-        if (failure instanceof OutcomeUnknownException unknown) {
-            try {
-                var unused = plait.log().outcome(unknown.token());
-            } catch (OutcomeUnknownException e) {
-                if (e.getMessage() == null || !e.getMessage().contains("trimmed")) {
-                    throw e;
-                }
-            }
-        }
-        claims.release(id);
     }
 
     private Standing await(long id, long nanos) {
@@ -182,24 +167,6 @@ public final class Claimant {
             }
         }
         return alive.containsValue(false);
-    }
-
-    /** Makes a call now or, if that fails, in the background for as long as the lease lasts. */
-    private void eventually(KeptLease lease, Runnable call) {
-        boolean interrupted = Thread.interrupted();
-        try {
-            if (lease.isValid()) {
-                call.run();
-                return;
-            }
-        } catch (PlaitException e) {
-            // It is repeated below.
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
-        }
-        var unused = keeper.persist(lease::isValid, call);
     }
 
     /** The granted claims whose leases are alive. */

@@ -2,6 +2,7 @@ package dev.plait.objects.internal.lease;
 
 import dev.plait.runtime.ClosedException;
 import dev.plait.runtime.NoSuchObjectException;
+import dev.plait.runtime.OutcomeUnknownException;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.PlaitException;
 import java.security.SecureRandom;
@@ -96,8 +97,7 @@ public final class Keeper implements AutoCloseable {
 
     public void requireNoTransaction(String action) {
         if (plait.collectionSupport().currentTransaction() != null) {
-            throw new PlaitException("A transaction may run many times, so it cannot " + action
-                    + ". Do that outside, and call check inside.");
+            throw new PlaitException("A transaction may run many times, so it cannot " + action + ". Do that outside.");
         }
     }
 
@@ -170,6 +170,44 @@ public final class Keeper implements AutoCloseable {
         done.complete(null);
     }
 
+    /** Makes a call now or, if that fails, in the background for as long as the lease lasts. */
+    void eventually(KeptLease lease, Runnable call) {
+        boolean interrupted = Thread.interrupted();
+        try {
+            if (lease.isValid()) {
+                call.run();
+                return;
+            }
+        } catch (PlaitException e) {
+            log.debug("A call for a lease is to be repeated", e);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+        var unused = persist(lease::isValid, call);
+    }
+
+    /** Takes back a write that may have landed, after making sure that it cannot land later. */
+    void undo(KeptLease lease, Throwable failure, Runnable call) {
+        awaitBriefly(persist(lease::isValid, () -> {
+            if (failure instanceof OutcomeUnknownException unknown) {
+                settle(unknown);
+            }
+            call.run();
+        }));
+    }
+
+    private void settle(OutcomeUnknownException unknown) {
+        try {
+            var unused = plait.log().outcome(unknown.token());
+        } catch (OutcomeUnknownException e) {
+            if (!String.valueOf(e.getMessage()).contains("trimmed")) {
+                throw e;
+            }
+        }
+    }
+
     void callBack(Runnable listener) {
         callbacks.execute(() -> {
             try {
@@ -181,7 +219,7 @@ public final class Keeper implements AutoCloseable {
     }
 
     /** Waits briefly, and leaves the work running after that. An interrupt stays set. */
-    static void awaitBriefly(CompletableFuture<Void> work) {
+    private static void awaitBriefly(CompletableFuture<Void> work) {
         work.completeOnTimeout(null, CLOSE_NANOS, TimeUnit.NANOSECONDS).join();
     }
 

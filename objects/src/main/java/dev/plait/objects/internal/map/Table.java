@@ -28,6 +28,7 @@ public final class Table<K, V> {
     public final Values<V> values;
     public final Indexes<V> indexes;
 
+    final Class<? extends TreeRoot> kind;
     private final AsyncWrites async;
 
     public Table(
@@ -37,12 +38,21 @@ public final class Table<K, V> {
             TypeToken<K> keyType,
             Values<V> values,
             View view) {
-        this.keys = plait.collectionSupport().keyFormat(keyType);
+        this(plait, name, kind, plait.collectionSupport().keyFormat(keyType), values, view);
+    }
+
+    Table(Plait plait, String name, Class<? extends TreeRoot> kind, KeyFormat<K> keys, Values<V> values, View view) {
+        this.kind = kind;
+        this.keys = keys;
         this.values = values;
         this.forest = new Forest(plait, name, kind, keys, values.format(), view);
         this.tree = forest.entries();
         this.indexes = new Indexes<>(forest, values);
         this.async = new AsyncWrites(this::writeAll);
+    }
+
+    public Table<K, V> at(long address) {
+        return new Table<>(forest.plait(), forest.name(), kind, keys, values, forest.viewAt(address));
     }
 
     public @Nullable V get(byte[] key) {
@@ -95,6 +105,7 @@ public final class Table<K, V> {
         async.awaitEarlier();
         forest.plait().transact(() -> {
             if (range.isAll()) {
+                forest.root.noteCleared();
                 tree.clear();
                 indexes.clear();
                 return;

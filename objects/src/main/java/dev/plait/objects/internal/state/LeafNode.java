@@ -22,6 +22,9 @@ public class LeafNode {
     private static final int NEAR_THE_END = 32;
 
     private Rope entries = Rope.empty();
+    /** The marks of the entries that are to expire. Writing a key takes its mark away. */
+    private Rope marks = Rope.empty();
+
     private long weight;
     private int appends;
 
@@ -43,6 +46,7 @@ public class LeafNode {
     public LeafNode fork() {
         LeafNode fork = new LeafNode();
         fork.entries = entries;
+        fork.marks = marks;
         fork.weight = weight;
         fork.appends = appends;
         return fork;
@@ -109,14 +113,60 @@ public class LeafNode {
     @Mutator(name = "leafDelete")
     @Unchecked
     public void delete(@ConflictKey byte[] key) {
+        unmark(key);
         int index = entries.search(key);
         if (index >= 0) {
             remove(index, index + 1);
         }
     }
 
+    @Accessor
+    public @Nullable Bytes markOf(@ConflictKey byte[] key) {
+        int index = marks.search(key);
+        return index < 0 ? null : marks.value(index);
+    }
+
+    /** Marks a key that has just been written. */
+    @Mutator(name = "leafMark")
+    @Unchecked
+    public void mark(@ConflictKey byte[] key, Bytes mark) {
+        unmark(key);
+        int at = ~marks.search(key);
+        marks = marks.splice(at, at, new Rope.Twig(new byte[][] {key}, new Bytes[] {mark}));
+    }
+
+    @Accessor
+    public Page marksFrom(byte[] low) {
+        int from = rank(marks, low);
+        byte[][] keys = new byte[marks.size() - from][];
+        Bytes[] values = new Bytes[keys.length];
+        for (int i = 0; i < keys.length; i++) {
+            keys[i] = marks.key(from + i);
+            values[i] = marks.value(from + i);
+        }
+        return new Page(keys, values, false);
+    }
+
+    // A call's name tells readers of the log whether the collection's entries changed. With these two they did not.
+    @Mutator(name = "leafWriteIndex")
+    @Unchecked
+    public void writeIndex(@ConflictKey byte[] key, @Nullable Bytes value) {
+        if (value == null) {
+            delete(key);
+        } else {
+            store(key, value);
+        }
+    }
+
+    @Mutator(name = "leafCut")
+    public void cut(Range range) {
+        deleteRange(range);
+    }
+
     @Mutator(name = "leafDeleteRange")
     public void deleteRange(Range range) {
+        int firstMark = rank(marks, range.low());
+        marks = marks.splice(firstMark, Math.max(firstMark, rank(marks, range.high())), Rope.Twig.nothing());
         int from = rank(range.low());
         remove(from, Math.max(from, rank(range.high())));
         appends = 0;
@@ -134,7 +184,15 @@ public class LeafNode {
         }
     }
 
+    private void unmark(byte[] key) {
+        int index = marks.search(key);
+        if (index >= 0) {
+            marks = marks.splice(index, index + 1, Rope.Twig.nothing());
+        }
+    }
+
     private @Nullable Bytes store(byte[] key, Bytes value) {
+        unmark(key);
         Rope.Twig entry = new Rope.Twig(new byte[][] {key}, new Bytes[] {value});
         int index = entries.search(key);
         if (index >= 0) {
@@ -159,7 +217,11 @@ public class LeafNode {
 
     /** How many keys are below this one; given null, all. */
     private int rank(byte @Nullable [] key) {
-        int index = key == null ? entries.size() : entries.search(key);
+        return rank(entries, key);
+    }
+
+    private static int rank(Rope rope, byte @Nullable [] key) {
+        int index = key == null ? rope.size() : rope.search(key);
         return index < 0 ? ~index : index;
     }
 }

@@ -5,6 +5,9 @@ import dev.plait.runtime.Bytes;
 import dev.plait.runtime.Mutator;
 import dev.plait.runtime.MutatorAccessor;
 import dev.plait.runtime.StoredAs;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The elements of a list or queue. Each kind logs the mutators under its own names, as in {@link TreeRoot}. */
@@ -12,6 +15,9 @@ public abstract class Sequence {
     private static final int SLICE_BYTES = 1 << 20;
 
     private Rope elements = Rope.empty();
+    /** The elements that have been delivered and not yet acknowledged, by their lease's id and then their number. */
+    private Rope delivered = Rope.empty();
+
     private long shifts;
 
     /**
@@ -63,6 +69,51 @@ public abstract class Sequence {
         return first;
     }
 
+    @MutatorAccessor
+    public @Nullable Bytes deliver(long lease, long number) {
+        Bytes first = poll();
+        if (first != null) {
+            int at = rankOf(lease, number);
+            delivered =
+                    delivered.splice(at, at, new Rope.Twig(new byte[][] {keyOf(lease, number)}, new Bytes[] {first}));
+        }
+        return first;
+    }
+
+    /** Ends a lease's deliveries with numbers from one to before another. Those that go back return to the front. */
+    @Mutator
+    public void settle(long lease, long from, long to, boolean back) {
+        int first = rankOf(lease, from);
+        Bytes[] settled = new Bytes[rankOf(lease, to) - first];
+        for (int i = 0; i < settled.length; i++) {
+            settled[i] = delivered.value(first + i);
+        }
+        delivered = delivered.splice(first, first + settled.length, Rope.Twig.nothing());
+        replace(0, 0, back ? settled : new Bytes[0]);
+    }
+
+    /** The leases that have deliveries. */
+    @Accessor
+    public List<Long> receivers() {
+        List<Long> leases = new ArrayList<>();
+        for (int at = 0; at < delivered.size(); at = rankOf(leases.get(leases.size() - 1), Long.MAX_VALUE)) {
+            leases.add(ByteBuffer.wrap(delivered.key(at)).getLong());
+        }
+        return leases;
+    }
+
+    private int rankOf(long lease, long number) {
+        int index = delivered.search(keyOf(lease, number));
+        return index < 0 ? ~index : index;
+    }
+
+    private static byte[] keyOf(long lease, long number) {
+        return ByteBuffer.allocate(2 * Long.BYTES)
+                .putLong(lease)
+                .putLong(number)
+                .array();
+    }
+
     private void replace(int from, int to, Bytes[] with) {
         shifts += to - from == with.length ? 0 : 1;
         elements = elements.splice(from, to, Rope.Twig.of(with));
@@ -71,6 +122,7 @@ public abstract class Sequence {
     private static <T extends Sequence> T copy(Sequence from, T to) {
         ((Sequence) to).elements = from.elements;
         ((Sequence) to).shifts = from.shifts;
+        ((Sequence) to).delivered = from.delivered;
         return to;
     }
 

@@ -14,6 +14,7 @@ public abstract class TreeRoot {
     private Catalog catalog = new Catalog(null, new ArrayList<>());
 
     private byte[] valueOutline = new byte[0];
+    private boolean expires;
 
     /** The {@code ValueFormat.outline} of the client that made the first leaf. Only tools read it. */
     @Accessor
@@ -25,6 +26,21 @@ public abstract class TreeRoot {
     public void describeValues(byte[] outline) {
         valueOutline = outline;
     }
+
+    /** Whether an entry has ever been given an expiry. */
+    @Accessor
+    public boolean expires() {
+        return expires;
+    }
+
+    @Mutator
+    public void allowExpiry() {
+        expires = true;
+    }
+
+    /** Says to readers of the log that the entry's cuts and deleted nodes empty the collection. */
+    @Mutator
+    public void noteCleared() {}
 
     @Accessor
     public Catalog catalog() {
@@ -44,6 +60,7 @@ public abstract class TreeRoot {
 
     private static <T extends TreeRoot> T copy(TreeRoot from, T to) {
         ((TreeRoot) to).catalog = from.catalog;
+        ((TreeRoot) to).expires = from.expires;
         ((TreeRoot) to).valueOutline = from.valueOutline;
         return to;
     }

@@ -144,8 +144,8 @@ final class Balancer {
         Collections.reverse(Arrays.asList(moved.keys()));
         Collections.reverse(Arrays.asList(moved.values()));
         byte[] cut = moved.keys()[0];
-        Ref created = forest.children.create(LeafNode.of(moved, load.ascending()));
-        leaf.deleteRange(Range.ALL.from(cut));
+        Ref created = forest.children.create(withMarks(LeafNode.of(moved, load.ascending()), leaf.marksFrom(cut)));
+        leaf.cut(Range.ALL.from(cut));
         replace(
                 path,
                 0,
@@ -195,7 +195,9 @@ final class Balancer {
         }
         if (weight > 0) {
             Scan everything = new Scan(Range.ALL, false, true, Integer.MAX_VALUE, Long.MAX_VALUE);
-            forest.leaf(heir.leaf()).adopt(forest.leaf(victim.leaf()).scan(everything));
+            LeafNode source = forest.leaf(victim.leaf());
+            withMarks(forest.leaf(heir.leaf()), source.marksFrom(Range.ALL.low()))
+                    .adopt(source.scan(everything));
         }
         forest.children.delete(victim.leaf().name());
         Range both = leftwards
@@ -204,6 +206,13 @@ final class Balancer {
         Route merged = new Route(both, forest.children.renew(heir.leaf()), heir.indexed() || victim.indexed());
         replace(path, leftwards ? -1 : 0, 2, List.of(merged));
         return true;
+    }
+
+    private static LeafNode withMarks(LeafNode leaf, Page marks) {
+        for (int i = 0; i < marks.keys().length; i++) {
+            leaf.mark(marks.keys()[i], marks.values()[i]);
+        }
+        return leaf;
     }
 
     /** It only guides the choice, so writes to that leaf need not stop the merge. */

@@ -30,7 +30,7 @@ public final class Forest {
     final Plait plait;
     final CollectionSupport support;
     final ValueFormat<?> values;
-    final TreeRoot root;
+    public final TreeRoot root;
     final Children children;
     final Tuning tuning;
     final long id = IDS.incrementAndGet();
@@ -98,6 +98,10 @@ public final class Forest {
 
     public boolean inTransaction() {
         return support.currentTransaction() != null;
+    }
+
+    public View viewAt(long address) {
+        return view.isRemote() ? View.at(address) : View.at(address).locally();
     }
 
     public boolean isHistorical() {

@@ -86,6 +86,18 @@ public final class Tree {
         return read(Spot.at(key), (leaf, route) -> leaf.get(key));
     }
 
+    public @Nullable Bytes markOf(byte[] key) {
+        return read(Spot.at(key), (leaf, route) -> leaf.markOf(key));
+    }
+
+    /** In a transaction that has just written the key, marks it until its next write. */
+    public void mark(byte[] key, Bytes mark) {
+        var unused = change(key, route -> {
+            forest.leaf(route.leaf()).mark(key, mark);
+            return true;
+        });
+    }
+
     public boolean contains(byte[] key) {
         return requireNonNullElse(read(Spot.at(key), (leaf, route) -> leaf.contains(key)), false);
     }
@@ -219,7 +231,7 @@ public final class Tree {
         Catalog catalog = forest.catalog();
         Catalog.Top top = catalog.top(id);
         if (top != null && top.height() == 0) {
-            forest.leaf(top.slot().node()).deleteRange(Range.ALL);
+            forest.leaf(top.slot().node()).cut(Range.ALL);
         } else if (top != null) {
             deleteNodes(top);
             forest.update(catalog.withTop(id, newTop(catalog)));
@@ -257,11 +269,16 @@ public final class Tree {
 
     private boolean write(Route route, byte[] key, @Nullable Bytes value) {
         LeafNode leaf = forest.leaf(route.leaf());
-        if (value == null) {
+        if (id != Catalog.ENTRIES) {
+            leaf.writeIndex(key, value);
+        } else if (value == null) {
             leaf.delete(key);
-            balancer.deleted(route, key);
         } else {
             leaf.set(key, value);
+        }
+        if (value == null) {
+            balancer.deleted(route, key);
+        } else {
             balancer.wrote(route, key, LeafNode.weightOf(key, value));
         }
         return true;

@@ -28,6 +28,7 @@ import dev.plait.runtime.internal.watch.Subscription.Delivery;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -76,6 +77,24 @@ final class ClientWatches implements Watches {
                         () -> query.apply(object),
                         requireNonNull(onState, "onState"),
                         requireNonNull(onChange, "onChange")));
+    }
+
+    @Override
+    public <T, R extends @Nullable Object> Watch mirror(
+            T object,
+            long after,
+            Function<? super T, R> query,
+            Consumer<Observation<R>> onState,
+            Consumer<Change> onChange) {
+        ObjectHandle handle = handleOf(object);
+        engine.requireCommitted("watch", after);
+        States<R> states = new States<>(
+                handle,
+                () -> query.apply(object),
+                requireNonNull(onState, "onState"),
+                requireNonNull(onChange, "onChange"));
+        states.resumesAfter = OptionalLong.of(after);
+        return start(subjectOf(handle), states);
     }
 
     @Override
@@ -260,6 +279,7 @@ final class ClientWatches implements Watches {
         private final @Nullable Consumer<Change> onChange;
         private final Changes changes = new Changes(engine.log, codecs);
         private @Nullable Observation<R> last;
+        private OptionalLong resumesAfter = OptionalLong.empty();
         private long stretchEnd;
 
         States(
@@ -276,7 +296,7 @@ final class ClientWatches implements Watches {
 
         @Override
         public Delivery begin() {
-            return stateFrom(engine.address());
+            return resumesAfter.isPresent() ? Delivery.silent(resumesAfter.getAsLong()) : stateFrom(engine.address());
         }
 
         @Override
@@ -286,7 +306,7 @@ final class ClientWatches implements Watches {
 
         @Override
         public Delivery onGap(long through) {
-            return begin();
+            return stateFrom(engine.address());
         }
 
         @Override
@@ -309,7 +329,7 @@ final class ClientWatches implements Watches {
                         ? Delivery.silent(entry.address())
                         : new Delivery(entry.address(), () -> listener.accept(change));
             } catch (TrimmedException e) {
-                return begin();
+                return onGap(entry.address());
             }
         }
 

@@ -48,6 +48,36 @@ final class EncodedCollections implements CollectionSupport {
     }
 
     @Override
+    @SuppressWarnings("unchecked") // Its keys are arrays.
+    public KeyFormat<byte[]> encodedKeys() {
+        return (KeyFormat<byte[]>) (KeyFormat<?>) new Keys(byte[].class, Encoded.ANY);
+    }
+
+    private enum Encoded implements KeyCodec<Object> {
+        ANY;
+
+        @Override
+        public String descriptor() {
+            return "any";
+        }
+
+        @Override
+        public boolean accepts(String storedDescriptor) {
+            return true;
+        }
+
+        @Override
+        public byte[] encode(Object key) {
+            return (byte[]) key;
+        }
+
+        @Override
+        public Object decode(byte[] bytes) {
+            return bytes;
+        }
+    }
+
+    @Override
     public <T> T open(String name, Class<T> type, View view, KeyFormat<?> format) {
         if (format instanceof Keys own) {
             return type.cast(engine.opener.open(engine.site(name, type, view, own.codec)));

@@ -153,6 +153,12 @@ public final class Engine implements Plait {
     }
 
     @Override
+    public Optional<ObjectInfo> describe(String name) {
+        requireUsable();
+        return catalog.describe(List.of(ObjectName.root(name))).stream().findAny();
+    }
+
+    @Override
     public Watches watches() {
         return watches;
     }

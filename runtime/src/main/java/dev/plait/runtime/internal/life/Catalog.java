@@ -41,19 +41,26 @@ public final class Catalog {
     public List<ObjectInfo> roots(String prefix) {
         List<ObjectInfo> roots = new ArrayList<>();
         for (List<ObjectName> page = page(prefix, ""); !page.isEmpty(); ) {
-            for (Item item : lookUp(page.stream().filter(ObjectName::isRoot).toList(), StreamRange.LATEST)) {
-                if (item.life() != null) {
-                    Signature signature = item.life().signature();
-                    roots.add(new ObjectInfo(
-                            item.line().name().full(),
-                            signature.shownName(),
-                            signature.storedName(),
-                            signature.keyTypes()));
-                }
-            }
+            roots.addAll(describe(page.stream().filter(ObjectName::isRoot).toList()));
             page = page(prefix, page.get(page.size() - 1).full());
         }
         return roots;
+    }
+
+    /** Those of the names that an object has now. */
+    public List<ObjectInfo> describe(List<ObjectName> names) {
+        List<ObjectInfo> found = new ArrayList<>();
+        for (Item item : lookUp(names, StreamRange.LATEST)) {
+            if (item.life() != null) {
+                Signature signature = item.life().signature();
+                found.add(new ObjectInfo(
+                        item.line().name().full(),
+                        signature.shownName(),
+                        signature.storedName(),
+                        signature.keyTypes()));
+            }
+        }
+        return found;
     }
 
     /** All below an object that have any history left, each after its parent. */

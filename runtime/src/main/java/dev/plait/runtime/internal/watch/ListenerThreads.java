@@ -23,6 +23,7 @@ public final class ListenerThreads implements Executor {
     private static final long IDLE_SECONDS = 30;
 
     private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
+
     @SuppressWarnings("ErroneousThreadPoolConstructorChecker") // It grows by its core size.
     private final ThreadPoolExecutor pool = new ThreadPoolExecutor(
             THREADS,
@@ -32,6 +33,7 @@ public final class ListenerThreads implements Executor {
             new LinkedBlockingQueue<>(),
             this::newThread,
             new ThreadPoolExecutor.DiscardPolicy());
+
     private final ScheduledThreadPoolExecutor timer =
             new ScheduledThreadPoolExecutor(1, this::newThread, new ThreadPoolExecutor.DiscardPolicy());
     private final AtomicBoolean looking = new AtomicBoolean();

@@ -1,0 +1,89 @@
+package dev.plait.objects;
+
+import dev.plait.objects.internal.map.Edit;
+import dev.plait.objects.internal.map.Table;
+import dev.plait.objects.internal.state.Range;
+import dev.plait.runtime.Bytes;
+import dev.plait.runtime.Change;
+import dev.plait.runtime.NoSuchObjectException;
+import dev.plait.runtime.Observation;
+import dev.plait.runtime.Watch;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import lombok.Getter;
+import lombok.RequiredArgsConstructor;
+import lombok.ToString;
+import lombok.experimental.Accessors;
+
+/** Turns the calls on a tree's nodes into the events of one range of its map. */
+@RequiredArgsConstructor
+final class MapWatch<K, V> {
+    private final Table<K, V> table;
+    private final Range range;
+    private final Consumer<MapEvent<K, V>> listener;
+
+    Watch start() {
+        return table.forest.plait().watches().mirror(table.forest.root, root -> true, this::onState, this::onChange);
+    }
+
+    Watch resume(long after) {
+        return table.forest
+                .plait()
+                .watches()
+                .mirror(table.forest.root, after, root -> true, this::onState, this::onChange);
+    }
+
+    private void onState(Observation<Boolean> state) {
+        listener.accept(new Event(state.address(), true, Map.of(), Set.of()));
+    }
+
+    private void onChange(Change change) {
+        Map<K, V> written = new LinkedHashMap<>();
+        Set<K> removed = new LinkedHashSet<>();
+        for (Edit edit : Edit.allOf(change)) {
+            if (!(edit instanceof Edit.Write write)) {
+                if (!(edit instanceof Edit.Clear clear
+                        && clear.range().within(range).isEmpty())) {
+                    listener.accept(new Event(change.address(), true, Map.of(), Set.of()));
+                    return;
+                }
+            } else if (range.contains(write.key())) {
+                K key = table.keys.decode(write.key());
+                Bytes value = write.value();
+                if (value == null) {
+                    written.remove(key);
+                    removed.add(key);
+                } else {
+                    removed.remove(key);
+                    written.put(key, table.values.unpack(value));
+                }
+            }
+        }
+        if (!written.isEmpty() || !removed.isEmpty()) {
+            listener.accept(new Event(change.address(), false, written, removed));
+        }
+    }
+
+    @Getter
+    @Accessors(fluent = true)
+    @ToString
+    @RequiredArgsConstructor
+    private final class Event implements MapEvent<K, V> {
+        private final long address;
+        private final boolean isReset;
+        private final Map<K, V> written;
+        private final Set<K> removed;
+
+        @Override
+        public Map<K, V> state() {
+            try {
+                return new AbstractSharedMap<>(table.at(address), range, false) {};
+            } catch (NoSuchObjectException e) {
+                return Map.of();
+            }
+        }
+    }
+}
