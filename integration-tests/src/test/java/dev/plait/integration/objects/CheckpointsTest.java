@@ -13,6 +13,7 @@ import dev.plait.runtime.ConflictKey;
 import dev.plait.runtime.Mutator;
 import dev.plait.runtime.MutatorAccessor;
 import dev.plait.runtime.Plait;
+import dev.plait.runtime.StoredAs;
 import dev.plait.runtime.TrimmedException;
 import dev.plait.runtime.Unchecked;
 import dev.plait.runtime.View;
@@ -26,6 +27,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -364,5 +366,51 @@ class CheckpointsTest extends WithServer {
             embedded.delete("b");
             Fixtures.await(() -> embedded.log().streams("object", "", 1).isEmpty());
         }
+    }
+
+    @StoredAs("Counter")
+    static class Doubler {
+        private long count;
+
+        @MutatorAccessor
+        long next() {
+            count += 2;
+            return count;
+        }
+    }
+
+    @StoredAs("Counter")
+    static class Annotated extends Counter {
+        private String note = "";
+
+        @Accessor
+        String note() {
+            return note;
+        }
+    }
+
+    @Test
+    void versionCheckpointsAnothersCallsOnlyAfterGoingOnAloneForAnHour() {
+        plait.open("c", Counter.class).next();
+        Fixtures.MovableClock clock = new Fixtures.MovableClock();
+        clock.now = Instant.now();
+        Plait later = own(Fixtures.checkpointing(url, clock));
+        Doubler doubler = later.open("c", Doubler.class);
+        IntStream.range(0, 100).forEach(i -> doubler.next());
+        assertThat(later.statistics().checkpoints()).isZero();
+        clock.now = clock.now.plus(Duration.ofHours(2));
+        IntStream.range(0, 100).forEach(i -> doubler.next());
+        assertThat(later.statistics().checkpoints()).isPositive();
+    }
+
+    @Test
+    void versionThatOnlyReadsWritesNoCheckpoint() {
+        Counter counter = plait.open("c", Counter.class);
+        IntStream.range(0, 100).forEach(i -> counter.add(1));
+        Plait reader = own(Fixtures.checkpointing(url));
+        assertThat(reader.open("c", Annotated.class).count()).isEqualTo(100);
+        assertThat(reader.statistics().checkpoints()).isZero();
+        assertThat(counter.count()).isEqualTo(100);
+        assertThat(plait.statistics().checkpoints()).isPositive();
     }
 }

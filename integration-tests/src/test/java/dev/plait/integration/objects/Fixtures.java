@@ -109,11 +109,13 @@ final class Fixtures {
 
     /** A client that checkpoints every few kilobytes, before the read that passes a point returns. */
     static Plait checkpointing(String url) {
+        return checkpointing(url, Clock.systemUTC());
+    }
+
+    static Plait checkpointing(String url, Clock clock) {
         LogAccess log = LogClients.connect(url, Duration.ofSeconds(30), true);
         return new Engine(
-                log,
-                new Codecs(Map.of()),
-                new ViewSettings(Clock.systemUTC(), 1 << 26, 4096, Runnable::run, stream -> true, null));
+                log, new Codecs(Map.of()), new ViewSettings(clock, 1 << 26, 4096, Runnable::run, stream -> true, null));
     }
 
     /** Trims every object as if the history window had passed. */

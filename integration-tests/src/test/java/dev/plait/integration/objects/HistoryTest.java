@@ -178,4 +178,21 @@ class HistoryTest extends WithServer {
         assertThat(seen).isEqualTo(100);
         assertThat(attempts).hasValue(2);
     }
+
+    @Test
+    void instantBeforeATrimmedDeletionIsTooOldRatherThanEmpty() throws Exception {
+        Counter parent = plait.open("p", Counter.class);
+        Children.of(parent).open("child", Counter.class).add(1);
+        Instant then = Instant.now();
+        Thread.sleep(3);
+        Children.of(parent).delete("child");
+        Fixtures.trimAll(url);
+
+        assertThatThrownBy(() -> Children.of(plait.open("p", Counter.class, View.at(then)))
+                        .find("child", Counter.class))
+                .isInstanceOf(TrimmedException.class);
+        assertThat(Children.of(plait.open("p", Counter.class, View.at(Instant.now())))
+                        .find("child", Counter.class))
+                .isEmpty();
+    }
 }

@@ -142,7 +142,9 @@ public final class Indexes<V> {
         Catalog catalog = forest.catalog();
         Catalog.Index index = checked(definition, catalog.index(definition.name));
         if (index == null) {
-            if (catalog.indexes().size() >= MAX_INDEXES) {
+            if (forest.root.expires()) {
+                throw Expiries.notWithIndexes(forest.name());
+            } else if (catalog.indexes().size() >= MAX_INDEXES) {
                 throw new PlaitException("'" + forest.name() + "' has " + MAX_INDEXES + " indexes already. Drop one.");
             }
             index = new Catalog.Index(

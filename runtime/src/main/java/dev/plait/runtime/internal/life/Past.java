@@ -2,6 +2,8 @@ package dev.plait.runtime.internal.life;
 
 import dev.plait.protocol.internal.entry.StreamEntry;
 import dev.plait.protocol.internal.entry.StreamRange;
+import dev.plait.protocol.internal.entry.Stretch;
+import dev.plait.protocol.internal.entry.Subjects;
 import dev.plait.runtime.TrimmedException;
 import dev.plait.runtime.internal.client.LogAccess;
 import java.time.Instant;
@@ -38,16 +40,20 @@ public final class Past {
         Long address = found.get(name.full());
         if (address == null) {
             lowerCeiling(name.stream(), time);
-            lowerCeiling(name.lifeStream(), time);
+            long trim = lowerCeiling(name.lifeStream(), time);
+            if (trim != 0 && trim < ceiling.get()) {
+                requireAfter(trim, time, name);
+            }
             address = ceiling.get();
             found.put(name.full(), address);
         }
         return address;
     }
 
-    /** Brings it below the stream's first entry after the time. */
-    private void lowerCeiling(String stream, Instant limit) {
+    /** Brings it below the stream's first entry after the time. Returns the stream's trim if none before is left, or 0. */
+    private long lowerCeiling(String stream, Instant limit) {
         long low = 0;
+        long trim = 0;
         long high = ceiling.get();
         while (low < high) {
             long middle = low + (high - low) / 2;
@@ -65,7 +71,21 @@ public final class Past {
                 }
             } catch (TrimmedException e) {
                 low = e.trimmedThrough();
+                trim = low;
             }
+        }
+        return low == trim ? trim : 0;
+    }
+
+    /** A deletion leaves no entry behind to say when it was, so the next that the log has must lie before the time. */
+    private void requireAfter(long trim, Instant limit, ObjectName name) {
+        Stretch next = new Stretch(List.of(), trim, false);
+        while (next.entries().isEmpty()) {
+            next = log.follow(Subjects.WHOLE_LOG, next.through(), log.deadline())
+                    .await();
+        }
+        if (Instant.ofEpochMilli(next.entries().get(0).commitMillis()).isAfter(limit)) {
+            throw new Lifeline(log, name).tooOld(trim);
         }
     }
 }

@@ -145,7 +145,8 @@ public final class Player {
             version.discard();
             throw e;
         }
-        version.ledger = version.ledger.after(entry.payload().length, payload.code(), otherBody, stored, heap);
+        version.ledger = version.ledger.after(
+                entry.payload().length, payload.code(), otherBody ? version.time : null, stored, heap);
         version.applied(entry.address());
         if (first) {
             newestPlayed = entry.address();

@@ -179,11 +179,12 @@ final class Checkpointer {
             }
             if (faithful
                     && !diverged
-                    && capture.ledger.vouchesFor(type.code())
+                    && capture.ledger.vouchesFor(type.code(), capture.time)
+                    && isOfTheWriters(capture.ledger)
                     && around.settings().writesCheckpoints().test(line.name().stream())
                     && write(capture, image)) {
                 unchecked = null;
-            } else if (faithful && !capture.ledger.foreign()) {
+            } else if (faithful && capture.ledger.foreignTime() == null) {
                 Digest digest = new Digest(capture.at, image.digest());
                 unchecked = compare(digest) ? null : digest;
             }
@@ -194,6 +195,13 @@ final class Checkpointer {
         } catch (PlaitException e) {
             log.debug("A checkpoint of '{}' is left to the next point", line.name(), e);
         }
+    }
+
+    /** A client whose version only reads would give the state fields that the writers, and their server, do not know. */
+    private boolean isOfTheWriters(Ledger ledger) {
+        return around.settings().slices() != null
+                || ledger.codes().isEmpty()
+                || ledger.codes().contains(type.code());
     }
 
     /** Returns whether there was a checkpoint at that address. */

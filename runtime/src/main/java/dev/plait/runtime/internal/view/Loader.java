@@ -122,7 +122,7 @@ final class Loader {
                 new Paging(budget.isTight() ? parts : null, state.array(), addresses, manifest.partBytes())) {
             Object decoded = player.decodeState(state.array());
             Ledger ledger = new Ledger(
-                    manifest.weight(), manifest.codes(), false, manifest.bytes(), paging.heapBytes(manifest.bytes()));
+                    manifest.weight(), manifest.codes(), null, manifest.bytes(), paging.heapBytes(manifest.bytes()));
             version.restore(decoded, life.revision(), manifest.time(), ledger);
         }
     }
