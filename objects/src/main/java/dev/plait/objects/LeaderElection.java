@@ -77,7 +77,7 @@ public final class LeaderElection {
 
     /** Throws {@link LeaseLostException} unless the token is the leader's. A transaction commits only while it is. */
     public void check(long token) {
-        claimant.check(token);
+        claimant.check(token, 1);
     }
 
     /** One candidate, with a thread of its own. */
@@ -118,7 +118,7 @@ public final class LeaderElection {
 
         private Claimant.@Nullable Grant campaign(CountDownLatch lost) throws InterruptedException {
             try {
-                return claimant.acquire(1, label, Claimant.FOREVER, lost::countDown);
+                return claimant.acquire(1, label, Claimant.FOREVER, token -> lost.countDown());
             } catch (UnavailableException | StoreFullException | ConflictException e) {
                 log.debug("Election '{}' waits for the store", name, e);
                 Thread.sleep(RETRY_MILLIS);
@@ -130,7 +130,10 @@ public final class LeaderElection {
             try {
                 term = grant;
                 listener.onElected(grant.token());
-                lost.await();
+                // The listener may have swallowed the interrupt of a close.
+                if (!closed) {
+                    lost.await();
+                }
             } finally {
                 term = null;
                 var unused = Thread.interrupted();

@@ -47,7 +47,9 @@ public final class Lease implements AutoCloseable {
 
     /** The listener runs once, on a thread of the client's, when it stops being valid other than by {@link #close}. */
     public void onLost(Runnable listener) {
-        kept.onLost(requireNonNull(listener, "listener"));
+        requireNonNull(listener, "listener");
+        Keeper keeper = Keeper.of(plait);
+        kept.onLost(() -> keeper.callBack(listener));
     }
 
     @Override

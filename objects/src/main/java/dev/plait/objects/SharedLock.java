@@ -94,7 +94,7 @@ public final class SharedLock implements Lock {
 
     /** Throws {@link LeaseLostException} unless the token is a holder's. A transaction commits only while that is so. */
     public void check(long token) {
-        claimant.check(token);
+        claimant.check(token, exclusive ? Claims.EXCLUSIVE : 1);
     }
 
     /** The listener gets the token of each hold that is lost before its unlock, on a thread of the client's. */

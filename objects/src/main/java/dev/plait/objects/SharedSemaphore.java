@@ -32,12 +32,12 @@ public final class SharedSemaphore {
 
         /** Throws {@link LeaseLostException} unless they are still held. A transaction commits only while they are. */
         public void check() {
-            claimant.check(grant.token());
+            claimant.check(grant.token(), 1);
         }
 
         /** The listener runs if they are lost before they are given back. */
         public void onLost(Runnable listener) {
-            var unused = lost.thenRun(listener);
+            var unused = lost.thenRun(() -> claimant.callBack(listener));
         }
 
         @Override
@@ -84,7 +84,7 @@ public final class SharedSemaphore {
         }
         CompletableFuture<Void> lost = new CompletableFuture<>();
         Claimant.Grant grant =
-                claimant.acquire(count, "", TimeUnit.NANOSECONDS.convert(timeout), () -> lost.complete(null));
+                claimant.acquire(count, "", TimeUnit.NANOSECONDS.convert(timeout), token -> lost.complete(null));
         return Optional.ofNullable(grant).map(granted -> new Permits(granted, lost));
     }
 

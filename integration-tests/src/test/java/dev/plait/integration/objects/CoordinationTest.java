@@ -204,6 +204,8 @@ class CoordinationTest extends WithServer {
         assertThat(mine.writeLock().tryLock() && mine.readLock().tryLock()).isTrue();
         assertThat(theirs.readLock().tryLock()).isFalse();
         mine.writeLock().unlock();
+        assertThatThrownBy(() -> mine.writeLock().check(mine.readLock().token()))
+                .isInstanceOf(LeaseLostException.class);
         assertThat(theirs.readLock().tryLock()).isTrue();
         theirs.readLock().unlock();
         assertThatThrownBy(mine.writeLock()::lock).hasMessageContaining("wait for itself");
@@ -337,5 +339,45 @@ class CoordinationTest extends WithServer {
         stale.close();
         assertThat(done.count()).isEqualTo(2);
         assertThat(mine.receive(Duration.ofMillis(600))).isEmpty();
+    }
+
+    @Test
+    void interruptCostsATakerNoElement() throws Exception {
+        SharedQueue<Integer> queue = SharedQueue.open(plait, "q", Integer.class);
+        queue.addAll(IntStream.range(0, 2000).boxed().toList());
+        AtomicInteger taken = new AtomicInteger();
+        for (int round = 0; round < 40; round++) {
+            int before = taken.get();
+            Thread taker = new Thread(() -> {
+                try {
+                    while (queue.take() >= 0) {
+                        taken.incrementAndGet();
+                    }
+                } catch (InterruptedException e) {
+                    // As intended.
+                }
+            });
+            taker.start();
+            Fixtures.await(() -> taken.get() > before || before == 2000);
+            taker.interrupt();
+            taker.join();
+        }
+        assertThat(taken.get() + queue.size()).isEqualTo(2000);
+    }
+
+    @Test
+    void deliveryThatIsClosedBeforeItsAcknowledgementCommitsIsNotWorkedOn() throws Exception {
+        SharedQueue<String> queue = SharedQueue.open(plait, "q", String.class);
+        Counter done = plait.open("done", Counter.class);
+        queue.add("a");
+        Delivery<String> delivery = queue.receive();
+        assertThatThrownBy(() -> plait.transact(() -> {
+                    done.add(1);
+                    delivery.ack();
+                    Fixtures.elsewhere(delivery::close);
+                }))
+                .hasMessageContaining("already");
+        assertThat(done.count()).isZero();
+        assertThat(queue).containsExactly("a");
     }
 }

@@ -11,6 +11,7 @@ import dev.plait.objects.SharedMap;
 import dev.plait.objects.SharedSortedMap;
 import dev.plait.objects.internal.tree.Tuning;
 import dev.plait.runtime.Plait;
+import dev.plait.runtime.View;
 import dev.plait.runtime.Watch;
 import java.time.Duration;
 import java.util.List;
@@ -131,5 +132,18 @@ class MapWatchesTest extends WithServer {
         assertThatThrownBy(() -> map.set(1, "v", lease)).isInstanceOf(LeaseLostException.class);
         assertThatThrownBy(() -> map.set(1, "v", Duration.ZERO)).hasMessageContaining("above zero");
         assertThatThrownBy(() -> map.index("i", String.class, value -> value)).hasMessageContaining("two maps");
+    }
+
+    @Test
+    void watchThatResumesFromTrimmedHistoryStartsFromTheState() throws Exception {
+        SharedSortedMap<Integer, String> map =
+                SharedSortedMap.open(plait, "m", Integer.class, String.class, View.local());
+        for (int i = 0; i < 100; i++) {
+            map.put(1, "v" + i);
+        }
+        Fixtures.trimAll(url);
+        Map<Integer, String> copy = new ConcurrentHashMap<>();
+        map.watchAfter(0, event -> event.applyTo(copy));
+        Fixtures.await(() -> copy.equals(Map.of(1, "v99")));
     }
 }

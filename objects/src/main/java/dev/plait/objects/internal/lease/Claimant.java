@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,7 @@ public final class Claimant {
     public static final Duration DEFAULT_TTL = Duration.ofSeconds(10);
     public static final long FOREVER = Long.MAX_VALUE / 4;
 
-    /** A waiter that has stood still this long looks whether those ahead of it are alive. */
+    /** This often, a waiter looks whether those ahead of it are alive. */
     private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     private static final int WAITERS_LOOKED_AT = 16;
@@ -50,11 +51,11 @@ public final class Claimant {
         private final long token;
         private final Runnable onLost;
 
-        private Grant(long id, KeptLease lease, long token, Runnable listener) {
+        private Grant(long id, KeptLease lease, long token, LongConsumer listener) {
             this.id = id;
             this.lease = lease;
             this.token = token;
-            this.onLost = listener::run;
+            this.onLost = () -> listener.accept(token);
             lease.onLost(onLost);
         }
 
@@ -76,12 +77,16 @@ public final class Claimant {
         }
     }
 
+    public void callBack(Runnable listener) {
+        keeper.callBack(listener);
+    }
+
     public void requireNoTransaction() {
         keeper.requireNoTransaction("take or release '" + name + "'");
     }
 
-    /** Returns null if the time runs out. The listener is called if the grant is lost before its release. */
-    public @Nullable Grant acquire(int weight, String label, long timeoutNanos, Runnable onLost)
+    /** Returns null if the time runs out. The listener gets the token if the grant is lost before its release, and must not block. */
+    public @Nullable Grant acquire(int weight, String label, long timeoutNanos, LongConsumer onLost)
             throws InterruptedException {
         requireNoTransaction();
         long deadline = System.nanoTime() + Math.max(0, Math.min(timeoutNanos, FOREVER));
@@ -104,7 +109,7 @@ public final class Claimant {
     }
 
     /** Like {@link #acquire}, but an interrupt only stays set. */
-    public @Nullable Grant acquireUninterruptibly(int weight, long timeoutNanos, Runnable onLost) {
+    public @Nullable Grant acquireUninterruptibly(int weight, long timeoutNanos, LongConsumer onLost) {
         boolean interrupted = false;
         try {
             while (true) {
@@ -122,7 +127,7 @@ public final class Claimant {
     }
 
     private @Nullable Grant attempt(
-            KeptLease lease, int weight, String label, boolean waits, long deadline, Runnable onLost) {
+            KeptLease lease, int weight, String label, boolean waits, long deadline, LongConsumer onLost) {
         long id = keeper.newId();
         try {
             Place place = claims.add(id, lease.id(), weight, label, waits);
@@ -182,9 +187,9 @@ public final class Claimant {
     }
 
     /** Throws unless the token is a holder's. In a transaction, the commit depends on that and on nothing else here. */
-    public void check(long token) {
+    public void check(long token, int leastWeight) {
         Claim claim = plait.collectionSupport().withoutConflicts(() -> claims.head(0)).stream()
-                .filter(one -> one.token() == token)
+                .filter(one -> one.token() == token && one.weight() >= leastWeight)
                 .findAny()
                 .orElse(null);
         if (claim == null || !claims.has(claim.id()) || !keeper.table().isAlive(claim.lease())) {

@@ -1,16 +1,11 @@
 package dev.plait.objects.internal.lease;
 
-import dev.plait.objects.internal.map.Expiries;
 import dev.plait.runtime.Plait;
 import java.util.concurrent.TimeUnit;
 
-/** Moves the leases' clock ends those that have run out, and removes expired map entries. One node runs it, though several at once would do no harm. */
+/** Moves the leases' clock and ends those that have run out. One node runs it, though several at once would do no harm. */
 public final class Expirer {
-    private static final long PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(LeaseTable.MAX_STEP_MILLIS / 2);
-    private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(1);
-
     private final LeaseTable table;
-    private final Expiries entries;
 
     // The clock has shown this since before then.
     private long clock;
@@ -18,21 +13,15 @@ public final class Expirer {
 
     public Expirer(Plait plait) {
         table = new LeaseTable(plait);
-        entries = new Expiries(plait);
         clock = table.clock();
         seenNanos = System.nanoTime();
     }
 
-    /** Does what is due, and returns how long to wait. With no lease, it writes nothing. */
-    public long step() {
-        boolean leases = !table.deadlines().isEmpty();
-        if (leases) {
-            tick();
+    /** To be called about twice in each {@link LeaseTable#MAX_STEP_MILLIS}. Returns whether there are leases; if not, it writes nothing. */
+    public boolean step() {
+        if (table.deadlines().isEmpty()) {
+            return false;
         }
-        return entries.step(System.currentTimeMillis(), table::isAlive) || leases ? PERIOD_NANOS : IDLE_NANOS;
-    }
-
-    private void tick() {
         clock = table.advance(clock, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - seenNanos));
         seenNanos = System.nanoTime();
         table.deadlines().forEach((id, deadline) -> {
@@ -40,5 +29,6 @@ public final class Expirer {
                 table.expire(id, clock);
             }
         });
+        return true;
     }
 }

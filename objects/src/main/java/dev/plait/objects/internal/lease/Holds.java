@@ -2,7 +2,6 @@ package dev.plait.objects.internal.lease;
 
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.LongConsumer;
@@ -17,35 +16,33 @@ public final class Holds {
     private final Map<Thread, Hold> byThread = new ConcurrentHashMap<>();
     private final List<LongConsumer> listeners = new CopyOnWriteArrayList<>();
 
+    @RequiredArgsConstructor
     private static final class Hold {
-        final CompletableFuture<Claimant.Grant> grant = new CompletableFuture<>();
+        final Claimant.Grant grant;
         long reads;
         long writes;
     }
 
     /** One way to wait for a claim. */
     public interface Wait<E extends Exception> {
-        Claimant.@Nullable Grant acquire(int weight, Runnable onLost) throws E;
+        Claimant.@Nullable Grant acquire(int weight, LongConsumer onLost) throws E;
     }
 
     public <E extends Exception> boolean enter(boolean exclusive, Wait<E> wait) throws E {
         claimant.requireNoTransaction();
-        Hold held = byThread.get(Thread.currentThread());
-        Hold hold = held != null ? held : new Hold();
-        if (held == null) {
-            Claimant.Grant grant = wait.acquire(
-                    exclusive ? Claims.EXCLUSIVE : 1,
-                    () -> tell(hold.grant.join().token()));
+        Hold hold = byThread.get(Thread.currentThread());
+        if (hold == null) {
+            Claimant.Grant grant = wait.acquire(exclusive ? Claims.EXCLUSIVE : 1, this::tell);
             if (grant == null) {
                 return false;
             }
-            hold.grant.complete(grant);
+            hold = new Hold(grant);
             byThread.put(Thread.currentThread(), hold);
         } else if (exclusive && hold.writes == 0) {
             throw new IllegalMonitorStateException(
                     "This thread holds the read lock of '" + name + "', and would wait for itself. Unlock that first.");
-        } else if (!hold.grant.join().isValid()) {
-            throw claimant.lost(hold.grant.join().token());
+        } else if (!hold.grant.isValid()) {
+            throw claimant.lost(hold.grant.token());
         }
         hold.writes += exclusive ? 1 : 0;
         hold.reads += exclusive ? 0 : 1;
@@ -59,19 +56,19 @@ public final class Holds {
         hold.reads -= exclusive ? 0 : 1;
         if (hold.writes + hold.reads == 0) {
             byThread.remove(Thread.currentThread());
-            hold.grant.join().release();
+            hold.grant.release();
         } else if (exclusive && hold.writes == 0) {
-            hold.grant.join().lighten(1);
+            hold.grant.lighten(1);
         }
     }
 
     public long token(boolean exclusive) {
-        return require(exclusive).grant.join().token();
+        return require(exclusive).grant.token();
     }
 
     public boolean isHeld(boolean exclusive) {
         Hold hold = find(exclusive);
-        return hold != null && hold.grant.join().isValid();
+        return hold != null && hold.grant.isValid();
     }
 
     public void onLost(LongConsumer listener) {
@@ -79,7 +76,7 @@ public final class Holds {
     }
 
     private void tell(long token) {
-        listeners.forEach(listener -> listener.accept(token));
+        listeners.forEach(listener -> claimant.callBack(() -> listener.accept(token)));
     }
 
     private @Nullable Hold find(boolean exclusive) {

@@ -102,7 +102,7 @@ public final class Keeper implements AutoCloseable {
     }
 
     long newId() {
-        return random.nextLong(1, Long.MAX_VALUE);
+        return random.nextLong(1, LeaseTable.MAX_ID);
     }
 
     public KeptLease grant(Duration ttl) {
@@ -208,7 +208,8 @@ public final class Keeper implements AutoCloseable {
         }
     }
 
-    void callBack(Runnable listener) {
+    /** Runs the application's listener where it can hold up no renewal. */
+    public void callBack(Runnable listener) {
         callbacks.execute(() -> {
             try {
                 listener.run();

@@ -79,10 +79,10 @@ public final class KeptLease {
         }
     }
 
-    /** The listener is called at once if the lease has ended already. */
+    /** The listener must not block. It is called at once if the lease has ended already. */
     public synchronized void onLost(Runnable listener) {
         if (ended) {
-            keeper.callBack(listener);
+            listener.run();
         } else {
             listeners.add(listener);
         }
@@ -98,7 +98,7 @@ public final class KeptLease {
         if (told == null) {
             return CompletableFuture.completedFuture(null);
         }
-        told.forEach(keeper::callBack);
+        told.forEach(Runnable::run);
         return keeper.persist(() -> false, () -> keeper.table().revoke(id));
     }
 

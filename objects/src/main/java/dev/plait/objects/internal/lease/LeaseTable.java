@@ -17,6 +17,8 @@ public final class LeaseTable {
 
     static final long MAX_STEP_MILLIS = 400;
 
+    static final long MAX_ID = 1L << 61;
+
     private static final long CLOCK = 0;
 
     private final Plait plait;
@@ -60,6 +62,14 @@ public final class LeaseTable {
             entries.delete(id);
             entries.delete(-id);
         });
+    }
+
+    /** Makes transactions that name the same lease and number conflict with each other. No lease has such a key. */
+    void exclude(long id, long number) {
+        long key = Long.MIN_VALUE + (id + number) % MAX_ID;
+        if (!entries.containsKey(key)) {
+            entries.delete(key);
+        }
     }
 
     long clock() {

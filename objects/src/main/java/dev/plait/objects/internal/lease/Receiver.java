@@ -4,12 +4,14 @@ import dev.plait.objects.Delivery;
 import dev.plait.objects.LeaseLostException;
 import dev.plait.objects.internal.Values;
 import dev.plait.objects.internal.state.Sequence;
+import dev.plait.runtime.Bytes;
 import dev.plait.runtime.InterruptedCallException;
 import dev.plait.runtime.OutcomeUnknownException;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.PlaitException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -38,7 +40,17 @@ public final class Receiver<E> {
 
     /** Returns null if the time runs out. */
     public @Nullable E take(long timeoutNanos) throws InterruptedException {
-        return await(timeoutNanos, () -> plait.collectionSupport().callDecoded(state, Sequence::poll, values));
+        return await(timeoutNanos, this::pollUninterruptibly);
+    }
+
+    /** Once the call is on its way, an interrupt must not cost the element that it takes. */
+    private @Nullable E pollUninterruptibly() {
+        try {
+            return values.unpackOrNull(plait.<Sequence, @Nullable Bytes>callAsync(state, Sequence::poll)
+                    .join());
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof PlaitException failure ? failure : e;
+        }
     }
 
     public @Nullable Delivery<E> receive(long timeoutNanos, Duration ttl) throws InterruptedException {
@@ -87,7 +99,7 @@ public final class Receiver<E> {
 
     private @Nullable Delivery<E> deliver(KeptLease lease) {
         long number = NUMBERS.incrementAndGet();
-        Runnable giveBack = () -> state.settle(lease.id(), number, number + 1, true);
+        Runnable giveBack = () -> plait.transact(() -> settle(lease, number, true));
         try {
             E element =
                     plait.collectionSupport().callDecoded(state, queue -> queue.deliver(lease.id(), number), values);
@@ -98,6 +110,12 @@ public final class Receiver<E> {
                     ? new InterruptedCallException("The thread was interrupted.")
                     : new PlaitException("No element was received; any that was taken goes back. " + e.getMessage(), e);
         }
+    }
+
+    /** Of two transactions that end one delivery, the later runs again. Neither depends on the busy queue. */
+    private void settle(KeptLease lease, long number, boolean back) {
+        Keeper.of(plait).table().exclude(lease.id(), number);
+        state.settle(lease.id(), number, number + 1, back);
     }
 
     @RequiredArgsConstructor
@@ -113,17 +131,17 @@ public final class Receiver<E> {
             return element;
         }
 
-        /** Others give it back only once the lease has ended, so the commit need not depend on the busy queue. */
+        /** Other clients give it back only once the lease has ended. */
         @Override
         public void ack() {
             plait.transact(() -> {
-                if (over.get()) {
-                    throw new PlaitException("This delivery has already been acknowledged or closed.");
-                } else if (!Keeper.of(plait).table().isAlive(lease.id())) {
+                if (!Keeper.of(plait).table().isAlive(lease.id())) {
                     throw new LeaseLostException(
                             "This delivery's lease has ended, so its element goes to another receiver. Drop the work.");
+                } else if (!plait.collectionSupport().withoutConflicts(() -> state.isDelivered(lease.id(), number))) {
+                    throw new PlaitException("This delivery has already been acknowledged or closed.");
                 }
-                state.settle(lease.id(), number, number + 1, false);
+                settle(lease, number, false);
                 plait.afterCommit(() -> over.set(true));
             });
         }

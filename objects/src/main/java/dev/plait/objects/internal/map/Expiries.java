@@ -8,18 +8,23 @@ import dev.plait.objects.internal.state.TreeRoot;
 import dev.plait.objects.internal.tree.Forest;
 import dev.plait.runtime.Bytes;
 import dev.plait.runtime.CallContext;
+import dev.plait.runtime.ClosedException;
+import dev.plait.runtime.InterruptedCallException;
 import dev.plait.runtime.KeyFormat;
 import dev.plait.runtime.NoSuchObjectException;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.PlaitException;
+import dev.plait.runtime.UnavailableException;
 import dev.plait.runtime.View;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.function.LongPredicate;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import lombok.extern.slf4j.Slf4j;
 import org.jspecify.annotations.Nullable;
 
@@ -41,12 +46,18 @@ public final class Expiries {
 
     // The expirer's alone.
     private final Map<String, Table<byte[], byte[]>> tables = new HashMap<>();
+    private final Set<String> troubled = new HashSet<>();
     private Slot sweptThrough = Slot.first(NO_LEASE, 0);
 
     /** One of the lease and the time is 0, and together they are the mark. */
     record Slot(long lease, long dueMillis, String map, byte[] key) {
         static Slot first(long lease, long dueMillis) {
             return new Slot(lease, dueMillis, "", new byte[0]);
+        }
+
+        static Slot marked(Bytes mark, String map, byte[] key) {
+            ByteBuffer numbers = ByteBuffer.wrap(mark.toArray());
+            return new Slot(numbers.getLong(), numbers.getLong(), map, key);
         }
 
         Bytes mark() {
@@ -109,6 +120,11 @@ public final class Expiries {
                 forest.root.allowExpiry();
             }
             Slot slot = when.get();
+            Bytes old =
+                    forest.plait().collectionSupport().<@Nullable Bytes>withoutConflicts(() -> table.tree.markOf(key));
+            if (old != null) {
+                expiries.sortedBySlot.delete(Slot.marked(old, forest.name(), key));
+            }
             table.write(key, value);
             table.tree.mark(key, slot.mark());
             expiries.sortedBySlot.set(slot, table.kind == TreeRoot.OfSortedMap.class);
@@ -123,12 +139,12 @@ public final class Expiries {
     }
 
     /** Deletes what is due, and a few slots whose entries have been written again. Returns whether any is left. */
-    public boolean step(long nowMillis, LongPredicate isAlive) {
+    public boolean step() {
         tables.clear();
-        remove(Slot.first(NO_LEASE, 0), Slot.first(NO_LEASE, nowMillis + 1));
+        remove(Slot.first(NO_LEASE, 0), Slot.first(NO_LEASE, System.currentTimeMillis() + 1));
         for (Slot next = sortedBySlot.ceilingKey(Slot.first(NO_LEASE + 1, 0)); next != null; ) {
             Slot beyond = Slot.first(next.lease, 1);
-            if (!isAlive.test(next.lease)) {
+            if (!Keeper.of(plait).table().isAlive(next.lease)) {
                 remove(next, beyond);
             }
             next = sortedBySlot.ceilingKey(beyond);
@@ -139,27 +155,39 @@ public final class Expiries {
     }
 
     private void remove(Slot from, Slot to) {
-        for (int i = 0; i < TRANSACTIONS_PER_STEP; i++) {
-            if (settle(sortedBySlot.subMap(from, to), true).size() < PER_TRANSACTION) {
-                return;
-            }
+        List<Slot> taken = settle(sortedBySlot.subMap(from, to), true);
+        for (int i = 1; i < TRANSACTIONS_PER_STEP && taken.size() == PER_TRANSACTION; i++) {
+            taken = settle(sortedBySlot.subMap(taken.get(taken.size() - 1), false, to, false), true);
         }
     }
 
-    /** Takes the first slots of a range, and returns them. */
+    /** Takes the first slots of a range, and returns them. A map that cannot be read holds up no other. */
     private List<Slot> settle(Map<Slot, Boolean> range, boolean due) {
         List<Map.Entry<Slot, Boolean>> slots =
                 range.entrySet().stream().limit(PER_TRANSACTION).toList();
-        plait.transact(() -> slots.forEach(slot -> {
-            Table<byte[], byte[]> table = markedTable(slot.getKey(), slot.getValue());
-            if (table != null && due) {
-                table.tree.write(slot.getKey().key, null);
+        slots.stream().collect(Collectors.groupingBy(slot -> slot.getKey().map)).forEach((map, own) -> {
+            try {
+                plait.transact(() -> own.forEach(slot -> settle(slot.getKey(), slot.getValue(), due)));
+                troubled.remove(map);
+            } catch (ClosedException | InterruptedCallException | UnavailableException e) {
+                throw e;
+            } catch (PlaitException e) {
+                if (troubled.add(map)) {
+                    log.warn("Entries of '{}' cannot expire just now: {}", map, e.toString());
+                }
             }
-            if (table == null || due) {
-                sortedBySlot.delete(slot.getKey());
-            }
-        }));
+        });
         return slots.stream().map(Map.Entry::getKey).toList();
+    }
+
+    private void settle(Slot slot, boolean sorted, boolean due) {
+        Table<byte[], byte[]> table = markedTable(slot, sorted);
+        if (table != null && due) {
+            table.tree.write(slot.key, null);
+        }
+        if (table == null || due) {
+            sortedBySlot.delete(slot);
+        }
     }
 
     /** The slot's map, or null if that no longer has the marked entry. */

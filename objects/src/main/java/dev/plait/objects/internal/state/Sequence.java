@@ -92,6 +92,11 @@ public abstract class Sequence {
         replace(0, 0, back ? settled : new Bytes[0]);
     }
 
+    @Accessor
+    public boolean isDelivered(long lease, long number) {
+        return delivered.search(keyOf(lease, number)) >= 0;
+    }
+
     /** The leases that have deliveries. */
     @Accessor
     public List<Long> receivers() {

@@ -16,6 +16,9 @@ import lombok.RequiredArgsConstructor;
 final class Deadlines {
     private static final long GRAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
+    /** A timer cannot be cancelled, so one that an earlier deadline replaces must not stay for long. */
+    private static final long MAX_DELAY_NANOS = TimeUnit.MINUTES.toNanos(1);
+
     private final Loop loop;
     private final Consumer<Request<?>> expire;
     private final Runnable afterExpiry;
@@ -44,7 +47,9 @@ final class Deadlines {
         return List.copyOf(open);
     }
 
-    private void arm(long deadline) {
+    private void arm(long wanted) {
+        long latest = loop.nanos() + MAX_DELAY_NANOS;
+        long deadline = wanted - latest < 0 ? wanted : latest;
         if (armed && armedFor - deadline <= 0) {
             return;
         }

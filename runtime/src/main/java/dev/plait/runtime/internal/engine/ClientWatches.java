@@ -242,6 +242,11 @@ final class ClientWatches implements Watches {
         private final Watcher<E> watcher;
 
         @Override
+        public long origin() {
+            return after;
+        }
+
+        @Override
         public Delivery begin() {
             engine.requireCommitted("watch", after);
             return Delivery.silent(after);
@@ -295,8 +300,16 @@ final class ClientWatches implements Watches {
         }
 
         @Override
+        public long origin() {
+            return resumesAfter.orElse(0);
+        }
+
+        /** Changes that are trimmed may still be there, but the listener could not read the state that they led to. */
+        @Override
         public Delivery begin() {
-            return resumesAfter.isPresent() ? Delivery.silent(resumesAfter.getAsLong()) : stateFrom(engine.address());
+            return resumesAfter.isPresent() && handle.view.line().horizon() <= origin()
+                    ? Delivery.silent(origin())
+                    : stateFrom(engine.address());
         }
 
         @Override

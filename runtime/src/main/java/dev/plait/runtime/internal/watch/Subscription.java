@@ -24,6 +24,9 @@ public final class Subscription implements Watch {
 
     /** What a kind of watch makes of the log. Its methods may block. */
     public interface Sink {
+        /** Where to resume if the first delivery fails. */
+        long origin();
+
         /** Returns the address after which to follow, and what the listener is to be told first. */
         Delivery begin();
 
@@ -63,7 +66,7 @@ public final class Subscription implements Watch {
     /** Finds the starting point on the caller's thread, so that a mistake shows there. */
     public void start() {
         Delivery first = sink.begin();
-        address = first.through();
+        address = sink.origin();
         run(() -> deliver(first));
     }
 

@@ -2,82 +2,90 @@ package dev.plait.server.internal.host;
 
 import dev.plait.objects.internal.lease.Expirer;
 import dev.plait.objects.internal.lease.LeaseTable;
+import dev.plait.objects.internal.map.Expiries;
 import dev.plait.protocol.internal.thread.Waits;
 import dev.plait.runtime.ClosedException;
+import dev.plait.runtime.InterruptedCallException;
 import dev.plait.runtime.Plait;
-import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.internal.client.LogAccess;
 import dev.plait.runtime.internal.codec.Codecs;
 import dev.plait.runtime.internal.engine.Engine;
 import dev.plait.runtime.internal.life.Lifeline;
 import dev.plait.runtime.internal.life.ObjectName;
 import dev.plait.runtime.internal.view.ViewSettings;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import lombok.RequiredArgsConstructor;
 import lombok.extern.slf4j.Slf4j;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.event.Level;
 
-/** Runs the leases' {@link Expirer} while that falls to this node. Until somebody has taken a lease, it has no thread. */
+/**
+ * Ends leases and map entries while that falls to this node. Each kind has a thread, so that trouble with a map cannot hold
+ * up the leases' clock. Until somebody has used either, there is none.
+ */
 @Slf4j
 @RequiredArgsConstructor
 final class Expiry {
     private static final ObjectName TABLE = ObjectName.root(LeaseTable.NAME);
-    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+    private static final long PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+    private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final LogAccess store;
     private final Growth growth;
     private final ViewSettings views;
-    private volatile @Nullable Thread thread;
+    private final List<Thread> threads = new CopyOnWriteArrayList<>();
 
     /** For upkeep's thread, which a new duty or the table's creation wakes. It blocks. */
     void startIfDue() {
-        Thread running = thread;
-        if ((running == null || !running.isAlive()) && isDue()) {
-            running = new Thread(this::run, "plait-expiry");
-            running.setDaemon(true);
-            thread = running;
-            running.start();
+        if (threads.isEmpty() && growth.isOwn(TABLE.stream()) && exists(TABLE)) {
+            Plait plait = new Engine(store, new Codecs(Map.of()), views);
+            start(TABLE, () -> new Expirer(plait)::step);
+            start(ObjectName.root(Expiries.NAME), () -> new Expiries(plait)::step);
         }
     }
 
-    private boolean isDue() {
-        return growth.isOwn(TABLE.stream())
-                && new Lifeline(store, TABLE).refresh().life() != null;
+    private boolean exists(ObjectName name) {
+        return new Lifeline(store, name).latest().life() != null;
+    }
+
+    private void start(ObjectName list, Supplier<BooleanSupplier> begin) {
+        Thread thread = new Thread(() -> run(list, begin), "plait-expiry");
+        thread.setDaemon(true);
+        threads.add(thread);
+        thread.start();
     }
 
     /** It stays through a loss of the duty, so that it cannot end just as that comes back. */
-    private void run() {
-        Plait plait = new Engine(store, new Codecs(Map.of()), views);
-        Expirer expirer = null;
+    private void run(ObjectName list, Supplier<BooleanSupplier> begin) {
+        BooleanSupplier step = null;
+        boolean failing = false;
         while (!Thread.currentThread().isInterrupted()) {
-            long rest = RETRY_NANOS;
+            boolean busy = false;
             try {
-                if (expirer == null && isDue()) {
-                    expirer = new Expirer(plait);
+                if (growth.isOwn(TABLE.stream())) {
+                    step = step == null && exists(list) ? begin.get() : step;
+                    busy = step != null && step.getAsBoolean();
                 }
-                if (expirer != null && growth.isOwn(TABLE.stream())) {
-                    rest = expirer.step();
-                }
-            } catch (ClosedException e) {
+                failing = false;
+            } catch (ClosedException | InterruptedCallException e) {
                 return;
             } catch (RuntimeException | OutOfMemoryError e) {
-                log.atLevel(e instanceof PlaitException ? Level.DEBUG : Level.ERROR)
-                        .setCause(e)
-                        .log("Leases cannot expire just now");
-                expirer = null;
+                if (!failing && !Thread.currentThread().isInterrupted()) {
+                    log.warn("What '{}' lists cannot expire just now: {}", list, e.toString());
+                }
+                failing = true;
+                step = null;
             }
-            LockSupport.parkNanos(rest);
+            LockSupport.parkNanos(busy ? PERIOD_NANOS : IDLE_NANOS);
         }
     }
 
     void close(long nanos) {
-        Thread running = thread;
-        if (running != null) {
-            running.interrupt();
-            Waits.join(running, nanos);
-        }
+        threads.forEach(Thread::interrupt);
+        threads.forEach(thread -> Waits.join(thread, nanos));
     }
 }

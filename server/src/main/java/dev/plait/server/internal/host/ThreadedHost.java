@@ -236,9 +236,8 @@ public final class ThreadedHost implements ObjectHost {
         while (!closed) {
             long rest = SECOND;
             try {
-                long untilDue = upkeep.pass();
                 running.expiry.startIfDue();
-                rest = untilDue;
+                rest = upkeep.pass();
             } catch (PlaitException e) {
                 log.debug("Upkeep waits for the log", e);
             } catch (RuntimeException | OutOfMemoryError e) {
