@@ -57,14 +57,14 @@ public final class HistoryCommand extends DataCommand {
         long count = 0;
         for (Commit commit; count < limit && out.isWanted() && (commit = history.next()) != null; ) {
             if (!Objects.equals(life, commit.life())) {
-                onLife(plait, root, commit.life());
+                onLife(plait, commit.life());
             }
             count += show(commit) ? 1 : 0;
         }
     }
 
     /** A name can have been a map at one time, and something else at another. */
-    private void onLife(Plait plait, ObjectName root, @Nullable Life next) {
+    private void onLife(Plait plait, @Nullable Life next) {
         life = next;
         StoredMap stored = calls ? null : StoredMap.of(plait, name, next);
         if (stored == null && key != null && next != null) {
@@ -73,7 +73,7 @@ public final class HistoryCommand extends DataCommand {
         }
         map = stored == null
                 ? null
-                : new MapHistory(stored, root, key == null ? null : MapCommand.keyOf(stored.keys, key, out.isJson()));
+                : new MapHistory(stored, key == null ? null : MapCommand.keyOf(stored.keys, key, out.isJson()));
     }
 
     /** Returns whether there was anything to show. */

@@ -5,7 +5,6 @@ import dev.plait.runtime.internal.codec.Codecs;
 import dev.plait.runtime.internal.codec.ValueOutline;
 import dev.plait.runtime.internal.inspect.FamilyHistory.Commit;
 import dev.plait.runtime.internal.inspect.FamilyHistory.Share;
-import dev.plait.runtime.internal.life.ObjectName;
 import dev.plait.runtime.internal.object.Life;
 import dev.plait.runtime.internal.object.Op;
 import java.util.ArrayList;
@@ -20,15 +19,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class MapHistory {
     private final StoredMap map;
-    private final ObjectName root;
     private final byte @Nullable [] onlyKey;
     private final Codecs codecs = new Codecs(Map.of());
 
     private @Nullable ValueOutline values;
 
-    MapHistory(StoredMap map, ObjectName root, byte @Nullable [] onlyKey) {
+    MapHistory(StoredMap map, byte @Nullable [] onlyKey) {
         this.map = map;
-        this.root = root;
         this.onlyKey = onlyKey;
     }
 

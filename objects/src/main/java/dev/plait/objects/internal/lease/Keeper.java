@@ -134,7 +134,7 @@ public final class Keeper implements AutoCloseable {
             }
             KeptLease fresh = grant(ttl);
             if (!(known == null ? shared.putIfAbsent(ttl, fresh) == null : shared.replace(ttl, known, fresh))) {
-                fresh.lose();
+                var unused = fresh.lose();
             }
         }
     }
