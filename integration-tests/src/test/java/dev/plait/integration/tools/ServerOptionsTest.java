@@ -43,7 +43,7 @@ class ServerOptionsTest {
                 line.addAll(List.of("--data", directory.resolve("data").toString(), option));
                 Programs.Result result = Cli.run(line.toArray(String[]::new));
                 assertThat(result.status()).as(option).isEqualTo(2);
-                assertThat(result.err().lines().findFirst().orElseThrow()).contains(option.split("=")[0]);
+                assertThat(result.err().lines().findFirst().orElseThrow()).contains(option.split("=", -1)[0]);
             }
         }
         assertThat(directory).isEmptyDirectory();
