@@ -276,7 +276,8 @@ final class Checkpointer {
         long since = capture.ledger.weight() - (previous == null ? 0 : previous.weight());
         return switch (capture.occasion) {
             // Readers whose states differ in size have different points.
-            case POINT -> since >= stateBytes / 4;
+            // A history that is hardly longer than the state, as after a load, is as good as a checkpoint.
+            case POINT -> since >= stateBytes / 4 && storedSinceBase(capture) >= stateBytes + stateBytes / 3L;
             case REVERSION -> true;
             case IDLE ->
                 last.kind() == Event.Kind.REVERSION
