@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class Forest {
     private static final int MAX_SNAPSHOTS = 16;
     private static final AtomicLong IDS = new AtomicLong();
+    private static final int OPEN_LEAVES = 1024;
 
     final Plait plait;
     final CollectionSupport support;
@@ -38,6 +39,11 @@ public final class Forest {
     private final String name;
     private final View view;
     private final Tree entries;
+
+    /** Spares most calls the making of a proxy. A race only loses an entry. */
+    private final @Nullable OpenLeaf[] openLeaves = new OpenLeaf[OPEN_LEAVES];
+
+    private record OpenLeaf(long revision, LeafNode leaf) {}
 
     public Forest(
             Plait plait,
@@ -143,7 +149,17 @@ public final class Forest {
     }
 
     LeafNode leaf(Ref ref) {
-        return children.get(ref, LeafNode.class);
+        int slot = (int) ref.revision() & (OPEN_LEAVES - 1);
+        OpenLeaf open = openLeaves[slot];
+        if (open != null && open.revision == ref.revision()) {
+            return open.leaf;
+        }
+        LeafNode leaf = children.get(ref, LeafNode.class);
+        // A historical proxy holds on to its state, beyond the reach of the client's limit on memory.
+        if (!view.isHistorical()) {
+            openLeaves[slot] = new OpenLeaf(ref.revision(), leaf);
+        }
+        return leaf;
     }
 
     InnerNode inner(Ref ref) {

@@ -11,7 +11,6 @@ import dev.plait.runtime.internal.object.ObjectClass;
 import dev.plait.runtime.internal.object.UnplayableException;
 import dev.plait.runtime.internal.object.Version;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import lombok.RequiredArgsConstructor;
 import org.jspecify.annotations.Nullable;
@@ -167,13 +166,17 @@ final class History {
     private synchronized void update(@Nullable Version added, long end) {
         List<Version> all = new ArrayList<>(kept);
         if (added != null) {
-            all.add(added);
-            all.sort(Comparator.comparingLong(Version::address));
+            int at = all.size();
+            while (at > 0 && all.get(at - 1).address() > added.address()) {
+                at--;
+            }
+            all.add(at, added);
         }
-        List<Version> needed = new ArrayList<>();
+        List<Version> needed = new ArrayList<>(all.size());
+        Snapshots.Open open = snapshots.open();
         for (int i = 0; i < all.size(); i++) {
             long next = i + 1 < all.size() ? all.get(i + 1).address() : end;
-            if (next == Long.MAX_VALUE || snapshots.anyWithin(all.get(i).address(), next)) {
+            if (next == Long.MAX_VALUE || open.anyWithin(all.get(i).address(), next)) {
                 needed.add(all.get(i));
             }
         }

@@ -2,6 +2,7 @@ package dev.plait.runtime.internal.view;
 
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.LongStream;
 
 /** The snapshots of one client's open transactions, so that views keep the versions that those may ask for. */
 public final class Snapshots {
@@ -28,15 +29,30 @@ public final class Snapshots {
         return oldest;
     }
 
-    boolean anyWithin(long from, long toExclusive) {
+    /** The snapshots as they are now, for many questions. */
+    Open open() {
+        long unsettled = Long.MAX_VALUE;
+        LongStream.Builder settled = LongStream.builder();
         for (Pin pin : pins) {
-            boolean exact = pin.exact;
-            long address = pin.address;
-            if (address < toExclusive && (address >= from || !exact)) {
-                return true;
+            if (pin.exact) {
+                settled.add(pin.address);
+            } else {
+                unsettled = Math.min(unsettled, pin.address);
             }
         }
-        return false;
+        return new Open(settled.build().toArray(), unsettled);
+    }
+
+    /** Some known snapshots, and any from a lower bound on. */
+    record Open(long[] settled, long unsettled) {
+        boolean anyWithin(long from, long toExclusive) {
+            for (long address : settled) {
+                if (address >= from && address < toExclusive) {
+                    return true;
+                }
+            }
+            return unsettled < toExclusive;
+        }
     }
 
     /** One snapshot; until it is known, a lower bound. */

@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
  */
 @Slf4j
 final class Lanes {
-    private static final int THREADS = Math.max(4, Runtime.getRuntime().availableProcessors());
+    /** More than there are cores, since a call often sleeps while its view fetches entries or bytes. */
+    private static final int THREADS = Math.max(16, Runtime.getRuntime().availableProcessors());
+
     private static final int MAX_HELD_THREADS = 256;
     private static final int MAX_QUEUED = 16_384;
     private static final long WATCH_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
