@@ -9,6 +9,7 @@ import dev.plait.benchmarks.internal.StreamsCommand;
 import dev.plait.benchmarks.internal.TpccCommand;
 import dev.plait.benchmarks.internal.WatchesCommand;
 import dev.plait.benchmarks.internal.YcsbCommand;
+import dev.plait.benchmarks.internal.objects.ObjectsCommand;
 import dev.plait.cli.internal.Commands;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -23,6 +24,7 @@ import picocli.CommandLine.ScopeType;
         versionProvider = Commands.Version.class,
         subcommands = {
             YcsbCommand.class,
+            ObjectsCommand.class,
             JmhCommand.class,
             TpccCommand.class,
             JpegCommand.class,

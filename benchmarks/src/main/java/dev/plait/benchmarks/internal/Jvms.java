@@ -23,7 +23,7 @@ public final class Jvms {
     }
 
     /** Runs a program to its end and returns its standard output. */
-    static String output(ProcessBuilder program) throws IOException, InterruptedException {
+    public static String output(ProcessBuilder program) throws IOException, InterruptedException {
         Process process = start(program);
         try (InputStream out = process.getInputStream()) {
             String text = new String(out.readAllBytes(), UTF_8);

@@ -12,7 +12,7 @@ import picocli.CommandLine.Spec;
 
 /** The options that every benchmark has, and its output: figures on standard output, progress on standard error. */
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
-final class Report {
+public final class Report {
     @Spec(Spec.Target.MIXEE)
     private CommandSpec spec;
 
@@ -23,19 +23,34 @@ final class Report {
     private boolean json;
 
     /** The value of an option that counts something, or its default for a full or a quick run. */
-    int count(String option, @Nullable Integer given, int full, int brief) {
+    public int count(String option, @Nullable Integer given, int full, int brief) {
         if (given != null && given < 1) {
             throw new ParameterException(spec.commandLine(), option + " must be at least 1.");
         }
         return given != null ? given : quick ? brief : full;
     }
 
-    void progress(String text) {
+    /** Chooses between the settings for a full and a quick run. */
+    public int size(int full, int brief) {
+        return quick ? brief : full;
+    }
+
+    /** JVM options. A full run touches its heap first: in a virtual machine, a page's first use costs more than a call. */
+    public List<String> heap(String size) {
+        return quick ? List.of("-Xmx" + size) : List.of("-Xms" + size, "-Xmx" + size, "-XX:+AlwaysPreTouch");
+    }
+
+    public void progress(String text) {
         spec.commandLine().getErr().println(text);
     }
 
+    /** Prints one measurement of Plait. */
+    public void figure(String name, String metric, String unit, double value) {
+        figure(name, "plait", metric, unit, List.of(value));
+    }
+
     /** Prints the median of the samples, with their range if there are several. */
-    void figure(String name, String system, String metric, String unit, List<Double> samples) {
+    public void figure(String name, String system, String metric, String unit, List<Double> samples) {
         String value = number(median(samples));
         String min = number(Collections.min(samples));
         String max = number(Collections.max(samples));
@@ -57,6 +72,6 @@ final class Report {
     }
 
     private static String number(double value) {
-        return String.format(Locale.ROOT, value >= 100 ? "%.0f" : "%.2f", value);
+        return String.format(Locale.ROOT, value >= 100 ? "%.0f" : value > 0 && value < 0.1 ? "%.4f" : "%.2f", value);
     }
 }

@@ -1,11 +1,17 @@
 package dev.plait.benchmarks.internal;
 
+import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** What YCSB needs of a store. Reads are linearizable, and writes are durable when they return. */
 interface Rows extends AutoCloseable {
     byte @Nullable [] get(String key);
+
+    /** Up to that many rows from a key on, in order and at one moment. */
+    default List<byte[]> scan(String from, int count) {
+        throw new UnsupportedOperationException("This store has no scans.");
+    }
 
     void insert(String key, byte[] row);
 

@@ -7,9 +7,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /** A server in a process of its own, on a free loopback port. It announces itself with {@code ready URL}. */
 public final class ServerProcess implements AutoCloseable {
+    private static final Pattern HEAP_TOTAL = Pattern.compile("Total\\s+\\d+\\s+(\\d+)");
+
     private final Function<String, ProcessBuilder> listeningOn;
     private Process process;
     private String url;
@@ -22,9 +25,13 @@ public final class ServerProcess implements AutoCloseable {
     }
 
     /** Starts {@code plait server}. */
-    public static ServerProcess start(Path data, List<String> jvmOptions) throws IOException {
-        return new ServerProcess(listen ->
-                Jvms.java(jvmOptions, "dev.plait.cli.Main", "server", "--data", data.toString(), "--listen", listen));
+    public static ServerProcess start(Path data, List<String> jvmOptions, String... options) throws IOException {
+        return new ServerProcess(listen -> {
+            ProcessBuilder server = Jvms.java(
+                    jvmOptions, "dev.plait.cli.Main", "server", "--data", data.toString(), "--listen", listen);
+            server.command().addAll(List.of(options));
+            return server;
+        });
     }
 
     public String url() {
@@ -46,6 +53,19 @@ public final class ServerProcess implements AutoCloseable {
 
     long pid() {
         return process.pid();
+    }
+
+    /** A class histogram collects garbage first, and ends with the total of what is left. */
+    public double liveHeapMiB() throws IOException, InterruptedException {
+        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+        String histogram = Jvms.output(new ProcessBuilder(jcmd, String.valueOf(process.pid()), "GC.class_histogram"));
+        return Long.parseLong(HEAP_TOTAL
+                        .matcher(histogram)
+                        .results()
+                        .findFirst()
+                        .orElseThrow()
+                        .group(1))
+                / 1048576.0;
     }
 
     @Override

@@ -7,14 +7,12 @@ import dev.plait.runtime.Plait;
 import dev.plait.runtime.StreamItem;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -26,7 +24,6 @@ import picocli.CommandLine.Option;
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class StreamsCommand implements Callable<Integer> {
     private static final int READERS = 32;
-    private static final Pattern HEAP_TOTAL = Pattern.compile("Total\\s+\\d+\\s+(\\d+)");
 
     @Mixin
     private Report report;
@@ -44,7 +41,7 @@ public final class StreamsCommand implements Callable<Integer> {
             long start = System.nanoTime();
             append(plait.log(), count);
             report.figure(name, "plait", "throughput", "op/s", List.of(count / secondsSince(start)));
-            report.figure(name, "plait", "live-heap", "MiB", List.of(liveHeapMiB(server)));
+            report.figure(name, "plait", "live-heap", "MiB", List.of(server.liveHeapMiB()));
 
             start = System.nanoTime();
             server.killAndRestart();
@@ -82,19 +79,6 @@ public final class StreamsCommand implements Callable<Integer> {
                         .mapToObj(i -> CompletableFuture.runAsync(reader, task -> new Thread(task).start()))
                         .toArray(CompletableFuture<?>[]::new))
                 .join();
-    }
-
-    /** A class histogram collects garbage first, and ends with the total of what is left. */
-    private static double liveHeapMiB(ServerProcess server) throws IOException, InterruptedException {
-        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-        String histogram = Jvms.output(new ProcessBuilder(jcmd, String.valueOf(server.pid()), "GC.class_histogram"));
-        return Long.parseLong(HEAP_TOTAL
-                        .matcher(histogram)
-                        .results()
-                        .findFirst()
-                        .orElseThrow()
-                        .group(1))
-                / 1048576.0;
     }
 
     private static String stream(int index) {

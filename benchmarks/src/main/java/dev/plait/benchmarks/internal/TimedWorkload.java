@@ -26,7 +26,7 @@ public final class TimedWorkload extends CoreWorkload {
     private static final String RESULT = "[MEASURED] ";
 
     /** Latencies are those of a closed loop: each thread waits for its last operation. */
-    record Result(double opsPerSecond, double medianMicros, double p99Micros) {
+    public record Result(double opsPerSecond, double medianMicros, double p99Micros) {
         static Result parse(String output) {
             double[] figures = output.lines()
                     .filter(line -> line.startsWith(RESULT))
@@ -85,7 +85,8 @@ public final class TimedWorkload extends CoreWorkload {
     @Override
     public void cleanup() {
         Histogram measured = latencies.getIntervalHistogram();
-        if (measured.getTotalCount() > 0) {
+        // A run that its count of operations has ended early would look slow.
+        if (measured.getTotalCount() > 0 && System.nanoTime() - startNanos.get() >= measuredNanos) {
             System.out.println(RESULT + measured.getTotalCount() * 1e9 / measuredNanos + " "
                     + measured.getValueAtPercentile(50) / 1e3 + " " + measured.getValueAtPercentile(99) / 1e3);
         }

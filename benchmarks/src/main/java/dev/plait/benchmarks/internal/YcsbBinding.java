@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plait.protocol.internal.bytes.ByteReader;
 import dev.plait.protocol.internal.bytes.ByteWriter;
+import dev.plait.runtime.View;
+import java.net.URL;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Properties;
 import java.util.Set;
 import java.util.Vector;
 import java.util.function.Predicate;
@@ -20,7 +23,11 @@ import site.ycsb.Status;
 /** The binding for the YCSB client. YCSB makes one per thread; they share one client, as an application's threads do. */
 @Slf4j
 public final class YcsbBinding extends DB {
+    public static final String MAP = "ycsb";
+
     static final String URL = "plait.url";
+    static final String SORTED = "plait.sorted";
+    static final String LOCAL_VIEW = "plait.localview";
 
     private static volatile @Nullable Rows shared;
     private static int users;
@@ -30,7 +37,7 @@ public final class YcsbBinding extends DB {
     @Override
     public void init() {
         fieldCount = Integer.parseInt(getProperties().getProperty("fieldcount", "10"));
-        acquire(getProperties().getProperty(URL, "plait://127.0.0.1:7400"));
+        acquire(getProperties());
     }
 
     @Override
@@ -38,9 +45,12 @@ public final class YcsbBinding extends DB {
         release();
     }
 
-    private static synchronized void acquire(String url) {
+    private static synchronized void acquire(Properties properties) {
         if (shared == null) {
-            shared = url.startsWith(ZooKeeperRows.SCHEME) ? new ZooKeeperRows(url) : new PlaitRows(url);
+            String url = properties.getProperty(URL, "plait://127.0.0.1:7400");
+            boolean sorted = Boolean.parseBoolean(properties.getProperty(SORTED));
+            View view = Boolean.parseBoolean(properties.getProperty(LOCAL_VIEW)) ? View.local() : View.remote();
+            shared = url.startsWith(ZooKeeperRows.SCHEME) ? new ZooKeeperRows(url) : new PlaitRows(url, sorted, view);
         }
         users++;
     }
@@ -57,22 +67,36 @@ public final class YcsbBinding extends DB {
         return attempt(rows -> {
             byte[] row = rows.get(table + "/" + key);
             if (row != null) {
-                decode(row).forEach((field, value) -> {
-                    if (fields == null || fields.contains(field)) {
-                        result.put(field, new ByteArrayByteIterator(value));
-                    }
-                });
+                select(row, fields, result);
             }
             return row != null;
         });
     }
 
-    /** A scan needs a sorted map. */
+    private static void select(byte[] row, @Nullable Set<String> fields, Map<String, ByteIterator> result) {
+        decode(row).forEach((field, value) -> {
+            if (fields == null || fields.contains(field)) {
+                result.put(field, new ByteArrayByteIterator(value));
+            }
+        });
+    }
+
     @Override
     @SuppressWarnings({"JdkObsolete", "NonApiType"}) // YCSB's signature.
     public Status scan(
-            String table, String start, int count, Set<String> fields, Vector<HashMap<String, ByteIterator>> result) {
-        return Status.NOT_IMPLEMENTED;
+            String table,
+            String start,
+            int count,
+            @Nullable Set<String> fields,
+            Vector<HashMap<String, ByteIterator>> result) {
+        return attempt(rows -> {
+            for (byte[] row : rows.scan(table + "/" + start, count)) {
+                HashMap<String, ByteIterator> selected = new HashMap<>();
+                select(row, fields, selected);
+                result.add(selected);
+            }
+            return !result.isEmpty();
+        });
     }
 
     @Override
@@ -124,7 +148,7 @@ public final class YcsbBinding extends DB {
         return fields;
     }
 
-    private static byte[] encode(Map<String, byte[]> fields) {
+    public static byte[] encode(Map<String, byte[]> fields) {
         ByteWriter out = new ByteWriter(1100);
         fields.forEach((field, value) -> out.string(field).bytes(value));
         return out.toArray();

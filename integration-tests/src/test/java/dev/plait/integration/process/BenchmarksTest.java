@@ -24,6 +24,19 @@ class BenchmarksTest {
     }
 
     @Test
+    void ycsbScansASortedMap() throws Exception {
+        assertThat(bench("ycsb", "--workloads", "e", "--warmup", "1", "--seconds", "1")
+                        .out())
+                .contains("E/1-node");
+    }
+
+    @Test
+    void objectsAreMeasured() throws Exception {
+        assertThat(bench("objects", "--cases", "clients,aborts,overwrite").out())
+                .contains("clients/", "false-aborts", "peak-disk");
+    }
+
+    @Test
     void streamsAreReadBackAfterAKill() throws Exception {
         assertThat(bench("streams").out()).contains("live-heap", "restart", "cold-reads");
     }
