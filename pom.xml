@@ -17,6 +17,7 @@
     <module>txn</module>
     <module>server</module>
     <module>codec-jni</module>
+    <module>proxy</module>
     <module>simulator</module>
     <module>cli</module>
     <module>examples</module>
@@ -27,6 +28,8 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <bouncycastle.version>1.87</bouncycastle.version>
+    <jcuda.version>12.6.0</jcuda.version>
     <lombok.version>1.18.48</lombok.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- Records of bytes are the wire format, and nothing compares them by equals. -->
@@ -98,6 +101,11 @@
       </dependency>
       <dependency>
         <groupId>dev.plait</groupId>
+        <artifactId>plait-proxy</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.plait</groupId>
         <artifactId>plait-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -157,6 +165,34 @@
             <artifactId>*</artifactId>
           </exclusion>
         </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.bouncycastle</groupId>
+        <artifactId>bcprov-jdk18on</artifactId>
+        <version>${bouncycastle.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.bouncycastle</groupId>
+        <artifactId>bcpkix-jdk18on</artifactId>
+        <version>${bouncycastle.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jcuda</groupId>
+        <artifactId>jcuda</artifactId>
+        <version>${jcuda.version}</version>
+        <!-- It asks for natives by a classifier that exists for few platforms. -->
+        <exclusions>
+          <exclusion>
+            <groupId>org.jcuda</groupId>
+            <artifactId>jcuda-natives</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.jcuda</groupId>
+        <artifactId>jcuda-natives</artifactId>
+        <version>${jcuda.version}</version>
+        <classifier>linux-x86_64</classifier>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>

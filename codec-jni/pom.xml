@@ -8,7 +8,7 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>plait-codec-jni</artifactId>
-  <description>Native code: byte-exact JPEG recompression.</description>
+  <description>Native code: byte-exact JPEG recompression, and batched RSA on a GPU.</description>
 
   <properties>
     <native.strict>ON</native.strict>
@@ -20,7 +20,36 @@
       <artifactId>zstd-jni</artifactId>
       <version>1.5.7-28</version>
     </dependency>
+  <dependency>
+      <groupId>org.jcuda</groupId>
+      <artifactId>jcuda</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.jcuda</groupId>
+      <artifactId>jcuda-natives</artifactId>
+      <classifier>linux-x86_64</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcprov-jdk18on</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <resources>
+      <!-- NVRTC compiles the RSA kernel at run time, for the GPU that it finds. -->
+      <resource>
+        <directory>src/main/cpp/rsa</directory>
+        <targetPath>dev/plait/codec/internal/rsa</targetPath>
+        <excludes>
+          <exclude>*emulat*</exclude>
+        </excludes>
+      </resource>
+    </resources>
+  </build>
 
   <profiles>
     <!-- A newer compiler's warnings must not stop a user's first build. -->

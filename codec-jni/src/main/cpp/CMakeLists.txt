@@ -58,9 +58,17 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_link_libraries(jpeg PUBLIC model_avx2)
 endif()
 
-add_library(plait SHARED jni/jpeg.cpp)
+add_library(rsa STATIC rsa/emulator.cpp)
+# The tests build these two.
+add_executable(rsa_check EXCLUDE_FROM_ALL ../../tools/rsa/check.cpp)
+target_link_libraries(rsa_check PRIVATE rsa -l:libcrypto.so.3)
+add_library(stand_in_driver SHARED EXCLUDE_FROM_ALL ../../tools/rsa/stand_in_driver.cpp)
+set_target_properties(stand_in_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY stand-in)
+target_link_libraries(stand_in_driver PRIVATE rsa)
+
+add_library(plait SHARED jni/jpeg.cpp jni/rsa.cpp)
 target_include_directories(plait SYSTEM PRIVATE "${JNI_HEADERS}" "${JNI_HEADERS}/linux")
-target_link_libraries(plait PRIVATE jpeg)
+target_link_libraries(plait PRIVATE jpeg rsa)
 target_link_options(plait PRIVATE -Wl,--no-undefined)
 
 if(PLAIT_TOOLS)

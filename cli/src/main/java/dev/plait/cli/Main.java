@@ -10,6 +10,7 @@ import dev.plait.cli.internal.ListCommand;
 import dev.plait.cli.internal.LocalClusterCommand;
 import dev.plait.cli.internal.LogTailCommand;
 import dev.plait.cli.internal.MapCommand;
+import dev.plait.cli.internal.ProxyCommand;
 import dev.plait.cli.internal.RecoverCommand;
 import dev.plait.cli.internal.RemoveCommand;
 import dev.plait.cli.internal.RemoveNodeCommand;
@@ -42,6 +43,7 @@ import picocli.CommandLine.ScopeType;
             DeployCommand.class,
             DeployCommand.Group.class,
             JpegCommand.class,
+            ProxyCommand.class,
             LocalClusterCommand.Group.class,
             RemoveNodeCommand.Group.class,
             RecoverCommand.class,

@@ -1,4 +1,4 @@
-/** Byte-exact recompression of JPEG files. Start at {@link dev.plait.codec.JpegCodec}. */
+/** Byte-exact recompression of JPEG files ({@link dev.plait.codec.JpegCodec}), and RSA on a GPU ({@link dev.plait.codec.BatchedRsa}). */
 @NullMarked
 package dev.plait.codec;
 

@@ -32,7 +32,8 @@ class ArchitectureTest {
             Map.entry("server", List.of("sequencer", "logunit", "objects")),
             Map.entry("txn", List.of("runtime")),
             Map.entry("codec", List.of()),
-            Map.entry("cli", List.of("server", "txn", "codec")),
+            Map.entry("proxy", List.of("objects", "codec")),
+            Map.entry("cli", List.of("server", "txn", "proxy")),
             Map.entry("examples", List.of("cli")),
             Map.entry("benchmarks", List.of("cli")));
 
