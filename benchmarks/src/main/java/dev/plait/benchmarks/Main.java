@@ -4,6 +4,7 @@ import dev.plait.benchmarks.internal.FailoverCommand;
 import dev.plait.benchmarks.internal.JmhCommand;
 import dev.plait.benchmarks.internal.JpegCommand;
 import dev.plait.benchmarks.internal.LocksCommand;
+import dev.plait.benchmarks.internal.ProxyCommand;
 import dev.plait.benchmarks.internal.StartupCommand;
 import dev.plait.benchmarks.internal.StreamsCommand;
 import dev.plait.benchmarks.internal.TpccCommand;
@@ -28,6 +29,7 @@ import picocli.CommandLine.ScopeType;
             JmhCommand.class,
             TpccCommand.class,
             JpegCommand.class,
+            ProxyCommand.class,
             StartupCommand.class,
             StreamsCommand.class,
             LocksCommand.class,

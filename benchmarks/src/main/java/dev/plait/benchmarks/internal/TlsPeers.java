@@ -1,0 +1,92 @@
+package dev.plait.benchmarks.internal;
+
+import dev.plait.runtime.PlaitException;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The outside programs of the proxy's benchmark. On Debian and its kin, those that are not installed are unpacked into
+ * the cache, which needs no root and starts no service.
+ */
+final class TlsPeers {
+    private static final String PACKAGES = "nginx libnginx-mod-stream haproxy nghttp2-client";
+    private static final String STREAM_MODULE = "usr/lib/nginx/modules/ngx_stream_module.so";
+    private static final List<String> PROGRAMS = List.of("nginx", "haproxy", "h2load");
+
+    private final Path unpacked = Path.of(
+                    Objects.requireNonNullElse(
+                            System.getenv("XDG_CACHE_HOME"), System.getProperty("user.home") + "/.cache"),
+                    "plait",
+                    "tls-peers")
+            .toAbsolutePath();
+
+    TlsPeers() throws IOException, InterruptedException {
+        if (!PROGRAMS.stream().allMatch(name -> find(name).isPresent()) || !hasStream()) {
+            Files.createDirectories(unpacked);
+            String script = "set -e; names=$(apt-get -s install --no-install-recommends " + PACKAGES
+                    + " | awk '/^Inst/ {print $2}');"
+                    + " apt-get -qq download $names; for deb in *.deb; do dpkg -x \"$deb\" .; rm \"$deb\"; done";
+            if (new ProcessBuilder("sh", "-c", script)
+                            .directory(unpacked.toFile())
+                            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                            .redirectError(ProcessBuilder.Redirect.INHERIT)
+                            .start()
+                            .waitFor()
+                    != 0) {
+                throw new PlaitException("The peers could not be fetched. Run apt-get update, or install them (Debian: "
+                        + PACKAGES + ").");
+            }
+        }
+    }
+
+    /** A command line for a program that is bound to one core. */
+    ProcessBuilder on(int core, List<String> command) {
+        List<String> pinned =
+                new ArrayList<>(List.of(locate("taskset"), "-c", String.valueOf(core), locate(command.get(0))));
+        pinned.addAll(command.subList(1, command.size()));
+        ProcessBuilder program = new ProcessBuilder(pinned).redirectError(ProcessBuilder.Redirect.INHERIT);
+        String libraries = Stream.of("lib", "usr/lib")
+                .flatMap(directory -> Stream.of("/x86_64-linux-gnu", "/aarch64-linux-gnu")
+                        .map(triplet -> unpacked.resolve(directory + triplet).toString()))
+                .collect(Collectors.joining(":"));
+        program.environment().merge("LD_LIBRARY_PATH", libraries, (given, own) -> given + ":" + own);
+        return program;
+    }
+
+    /** Empty where the module is built in. */
+    String nginxStreamDirective() {
+        return Stream.of(Path.of("/"), unpacked)
+                .map(root -> root.resolve(STREAM_MODULE))
+                .filter(Files::exists)
+                .findFirst()
+                .map(module -> "load_module \"" + module + "\";")
+                .orElse("");
+    }
+
+    private boolean hasStream() {
+        return !nginxStreamDirective().isEmpty() || !Files.exists(Path.of("/etc/debian_version"));
+    }
+
+    private String locate(String name) {
+        return find(name).orElseThrow(() -> new PlaitException("This benchmark needs " + name + ". Install it."));
+    }
+
+    private Optional<String> find(String name) {
+        String directories = System.getenv("PATH") + ":/usr/sbin:" + unpacked + "/usr/sbin:" + unpacked + "/usr/bin";
+        return Pattern.compile(File.pathSeparator)
+                .splitAsStream(directories)
+                .map(directory -> Path.of(directory).resolve(name))
+                .filter(Files::isExecutable)
+                .findFirst()
+                .map(Path::toString);
+    }
+}
