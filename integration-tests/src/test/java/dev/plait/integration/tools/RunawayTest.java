@@ -92,9 +92,11 @@ class RunawayTest extends WithServer {
         System.getProperties().put("plait.test.block", release);
         System.getProperties().put("plait.test.heavy", release);
         Object heavy = plait.open("heavy", app.type("Heavy"));
-        call(heavy, "set", "x".repeat(300_000));
-        call(heavy, "set", "x".repeat(300_000));
-        eventually("a checkpoint hangs", () -> !System.getProperties().containsKey("plait.test.heavy"));
+        // A point is passed over while the one before is still being weighed, so no fixed number of writes is enough.
+        eventually("a checkpoint hangs", () -> {
+            call(heavy, "set", "x".repeat(300_000));
+            return !System.getProperties().containsKey("plait.test.heavy");
+        });
         call(napping, "nap");
         call(plait.open("stuck", app.type("Stuck")), "step");
         ExecutorService threads = Executors.newCachedThreadPool();

@@ -3,6 +3,7 @@ package dev.plait.logunit.internal.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.logunit.internal.disk.DiskFile;
+import dev.plait.logunit.internal.index.Extent;
 import dev.plait.logunit.internal.index.PageBuilder;
 import dev.plait.logunit.internal.index.Posting;
 import dev.plait.logunit.internal.index.StreamState;
@@ -72,6 +73,7 @@ final class ColdReads {
     private final String location;
     private final SegmentFiles files;
     private final StreamTable streams;
+    private final WideEntries wide = new WideEntries();
 
     /** The entry at the address, if a segment has it. */
     Optional<Entry> entry(List<IndexedSegment> segments, long address) throws IOException {
@@ -88,10 +90,16 @@ final class ColdReads {
         try {
             while (page.size() < places.size() && !page.isFull()) {
                 Place place = places.get(page.size());
-                if (span == null || !span.covers(place)) {
-                    span = fetch(places, page.size());
+                StreamEntry part = partAlone(stream.name(), place);
+                if (part == null) {
+                    if (span == null || !span.covers(place)) {
+                        span = fetch(places, page.size());
+                    }
+                    Entry entry = decode(span, place);
+                    wide.note(entry, place.posting.length());
+                    part = partOf(entry, stream.name(), place);
                 }
-                page.add(partOf(decode(span, place), stream.name(), place));
+                page.add(part);
             }
         } catch (StoreException | IOException e) {
             if (page.size() == 0) {
@@ -266,6 +274,26 @@ final class ColdReads {
             return entry;
         } catch (MalformedException e) {
             throw damaged(place, e.getMessage());
+        }
+    }
+
+    /** Returns null where the whole record has to be read, which also says what is wrong with it. */
+    private @Nullable StreamEntry partAlone(String stream, Place place) {
+        WideEntries.Known known = wide.find(place.address());
+        if (known == null) {
+            return null;
+        }
+        try {
+            Optional<Extent> extent =
+                    files.query(place.home, index -> Optional.ofNullable(index.extentOf(stream, place.address())));
+            DiskFile file = files.file(place.home.segment.fileName());
+            return extent.isEmpty()
+                    ? null
+                    : known.vouchFor(
+                            stream,
+                            file.read(extent.get().offset(), extent.get().length()));
+        } catch (IOException e) {
+            return null;
         }
     }
 

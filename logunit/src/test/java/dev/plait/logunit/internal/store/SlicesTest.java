@@ -1,10 +1,12 @@
 package dev.plait.logunit.internal.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.plait.logunit.internal.disk.FileDisk;
 import dev.plait.logunit.internal.disk.SimulatedDisk;
 import dev.plait.protocol.internal.entry.Part;
+import dev.plait.protocol.internal.entry.StreamEntry;
 import dev.plait.protocol.internal.local.Slices;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -91,5 +93,29 @@ class SlicesTest {
                     .forEach(i -> assertThat(slices.read("s", i, 0, 1000)).isEqualTo(bytes(i, 1000)));
             rig.close();
         }
+    }
+
+    @Test
+    void streamsOfAWideEntryReadItWholeOnlyOnceAndStillNoticeDamage() {
+        SimulatedDisk disk = new SimulatedDisk(1);
+        Rig written = new Rig(disk, Rig.TINY);
+        written.write(IntStream.range(0, 100)
+                .mapToObj(i -> Part.data("s" + i, bytes(i, 8000)))
+                .toArray(Part[]::new));
+        written.write(Part.data("later", new byte[1]));
+        written.close();
+
+        Rig rig = new Rig(disk, Rig.TINY);
+        long before = disk.bytesRead();
+        for (int i = 0; i < 100; i++) {
+            assertThat(rig.entries("s" + i))
+                    .singleElement()
+                    .extracting(StreamEntry::payload)
+                    .isEqualTo(bytes(i, 8000));
+        }
+        assertThat(disk.bytesRead() - before).isLessThan(4 * 100 * 8000);
+
+        assertThat(disk.flipBitIn(bytes(7, 8000))).isPositive();
+        assertThatThrownBy(() -> rig.entries("s7")).hasMessageContaining("damaged");
     }
 }
