@@ -46,8 +46,12 @@ final class Simulation {
         if (world.objects != null) {
             objects.start();
         }
-        if (world.machines.size() > 1 && random.nextInt(10) == 0) {
+        int beginning = random.nextInt(10);
+        if (world.machines.size() > 1 && beginning == 0) {
             standAloneFirst(world);
+        } else if (world.machines.size() > 1 && beginning == 1) {
+            // As with the user's own ZooKeeper, through which the nodes find each other.
+            world.machines.forEach(machine -> machine.seeds = List.of());
         }
         Nemesis nemesis = new Nemesis(world, workload);
         world.machines.forEach(

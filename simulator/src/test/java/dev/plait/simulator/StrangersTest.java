@@ -8,11 +8,14 @@ import dev.plait.protocol.internal.layout.Member;
 import dev.plait.protocol.internal.layout.NodeId;
 import dev.plait.protocol.internal.message.Message;
 import dev.plait.protocol.internal.message.Message.PeerHello;
+import dev.plait.protocol.internal.seam.Endpoint;
 import dev.plait.protocol.internal.seam.Link;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Nodes that do not belong are refused with the reason, and the cluster does not notice. */
 class StrangersTest {
@@ -135,5 +138,41 @@ class StrangersTest {
         stage.pass(10 * SECOND);
         assertThat(stage.layout()).isNull();
         assertThat(stage.nodes.get(2).node.problem()).contains("has lost the layout");
+    }
+
+    /** Without seeds, each knows only the founder, which can make an epoch with no single one of them. */
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void nodesThatKnowOnlyTheFounderAreIntroduced(boolean founderSequences) {
+        World world = new World(1);
+        world.found(3);
+        for (Machine machine : world.machines) {
+            machine.seeds = List.of();
+            machine.sequencer = machine.place == (founderSequences ? 0 : 1);
+            machine.logUnit = !machine.sequencer;
+        }
+        Machine founder = world.machines.get(0);
+        founder.start();
+        world.time.advance(3 * SECOND);
+        assertThat(founder.node.problem()).contains("needs a sequencer and 2 log units");
+
+        world.machines.forEach(Machine::start);
+        world.awaitHealth(world.newClient(world.machines), 10 * SECOND);
+    }
+
+    @Test
+    void membersThatHaveBothMovedAreIntroduced() {
+        Stage four = new Stage(
+                4,
+                world -> world.machines.forEach(machine -> {
+                    machine.seeds = List.of();
+                    machine.logUnit = machine.place >= 2;
+                }));
+        for (Machine machine : four.world.machines.subList(2, 4)) {
+            machine.kill();
+            machine.moveTo(new Endpoint("elsewhere" + machine.place, 7400));
+        }
+        four.world.machines.forEach(Machine::start);
+        four.write(four.client, "s");
     }
 }

@@ -7,6 +7,7 @@ import dev.plait.protocol.internal.entry.Trim;
 import dev.plait.protocol.internal.layout.Layout;
 import dev.plait.protocol.internal.layout.NodeId;
 import dev.plait.protocol.internal.layout.Ranges;
+import dev.plait.protocol.internal.seam.Endpoint;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -118,6 +119,9 @@ public sealed interface NodeMessage {
 
     /** Gives a layout that the layout store has accepted. */
     record Install(Layout layout) implements Urgent {}
+
+    /** Gives the address of a node that the sender talks with and the receiver does not. */
+    record Introduce(Endpoint address) implements Urgent {}
 
     /**
      * What each node tells each other, several times a second.

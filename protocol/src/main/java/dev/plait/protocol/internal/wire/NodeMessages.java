@@ -25,6 +25,7 @@ import dev.plait.protocol.internal.message.NodeMessage.Fetched;
 import dev.plait.protocol.internal.message.NodeMessage.Fill;
 import dev.plait.protocol.internal.message.NodeMessage.Hand;
 import dev.plait.protocol.internal.message.NodeMessage.Install;
+import dev.plait.protocol.internal.message.NodeMessage.Introduce;
 import dev.plait.protocol.internal.message.NodeMessage.Mark;
 import dev.plait.protocol.internal.message.NodeMessage.OpenWriter;
 import dev.plait.protocol.internal.message.NodeMessage.PeerRead;
@@ -41,6 +42,7 @@ import dev.plait.protocol.internal.message.NodeMessage.Stored;
 import dev.plait.protocol.internal.message.NodeMessage.Trust;
 import dev.plait.protocol.internal.message.NodeMessage.Verdict;
 import dev.plait.protocol.internal.message.NodeMessage.Verdicts;
+import dev.plait.protocol.internal.seam.Endpoint;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -141,7 +143,8 @@ final class NodeMessages {
                     (o, m) -> o.uuid(m.coordinator().incarnation()).list(m.entries(), EntryCodec::write),
                     i -> new Fill(NodeId.read(i), i.list(EntryCodec::read))),
             new Kind<>(
-                    Install.class, (o, m) -> o.bytes(m.layout().encode()), i -> new Install(Layout.decode(i.bytes()))));
+                    Install.class, (o, m) -> o.bytes(m.layout().encode()), i -> new Install(Layout.decode(i.bytes()))),
+            new Kind<>(Introduce.class, (o, m) -> m.address().write(o), i -> new Introduce(Endpoint.read(i))));
 
     private NodeMessages() {}
 

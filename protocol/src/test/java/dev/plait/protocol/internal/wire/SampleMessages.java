@@ -67,6 +67,7 @@ import dev.plait.protocol.internal.message.NodeMessage.Fetched;
 import dev.plait.protocol.internal.message.NodeMessage.Fill;
 import dev.plait.protocol.internal.message.NodeMessage.Hand;
 import dev.plait.protocol.internal.message.NodeMessage.Install;
+import dev.plait.protocol.internal.message.NodeMessage.Introduce;
 import dev.plait.protocol.internal.message.NodeMessage.Mark;
 import dev.plait.protocol.internal.message.NodeMessage.OpenWriter;
 import dev.plait.protocol.internal.message.NodeMessage.PeerRead;
@@ -133,6 +134,7 @@ final class SampleMessages {
             new Hand(NODE, RANGES),
             new Fill(NODE, List.of(ENTRY)),
             new Install(LAYOUT),
+            new Introduce(new Endpoint("other", 7400)),
             new Presence(-1, 2L, new Condition(CLUSTER, 3, true, false, List.of(NODE), 4, "full", 5, 6, 7)));
 
     static final List<Message> ALL = List.of(

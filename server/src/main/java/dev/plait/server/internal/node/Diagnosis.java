@@ -30,7 +30,10 @@ final class Diagnosis {
             if (!absent.isEmpty()) {
                 return "a new node waits for its seeds, and cannot reach " + withProblems(absent);
             }
-            return obstacle.isEmpty() ? null : obstacle;
+            if (!obstacle.isEmpty()) {
+                return obstacle;
+            }
+            return layout != null && lasting ? supervisor.shortage(layout, up) : null;
         }
         List<Endpoint> down = layout.roster().stream()
                 .filter(member -> member.standing() != Member.Standing.REMOVED

@@ -17,6 +17,7 @@ import dev.plait.protocol.internal.message.NodeMessage.Condition;
 import dev.plait.protocol.internal.message.NodeMessage.Fetch;
 import dev.plait.protocol.internal.message.NodeMessage.Fetched;
 import dev.plait.protocol.internal.message.NodeMessage.Install;
+import dev.plait.protocol.internal.message.NodeMessage.Introduce;
 import dev.plait.protocol.internal.message.NodeMessage.Presence;
 import dev.plait.protocol.internal.message.NodeMessage.Seal;
 import dev.plait.protocol.internal.message.NodeMessage.Sealed;
@@ -164,6 +165,7 @@ final class Membership implements Peers.Listener {
 
     private void everySecond() {
         peers.keepAlive();
+        introduce();
 
         if (store.fullReason() != null) {
             catchUp.followTrims();
@@ -172,6 +174,18 @@ final class Membership implements Peers.Listener {
         if (problem != null && !problem.equals(reported) && loop.nanos() - leasedNanos > 2 * SECOND_NANOS) {
             log.warn("Not serving: {}", problem);
             reported = problem;
+        }
+    }
+
+    /** An epoch may need two nodes that have joined or moved, and whose addresses are in no layout until it begins. */
+    private void introduce() {
+        List<Report> others = census.up();
+        for (Report one : others) {
+            for (Report other : others) {
+                if (!one.talksWith(other)) {
+                    post.send(one.id(), 0, new Introduce(other.member().address()));
+                }
+            }
         }
     }
 
@@ -294,6 +308,8 @@ final class Membership implements Peers.Listener {
         NodeMessage message = envelope.body();
         if (message instanceof Presence presence) {
             onPresence(from, presence);
+        } else if (message instanceof Introduce introduce) {
+            peers.meet(introduce.address());
         } else if (message instanceof Fetch fetch) {
             donor.onFetch(fetch, page -> post.send(from, 0, page));
         } else if (message instanceof Fetched page) {

@@ -70,6 +70,13 @@ final class Peers {
         wanted.forEach(this::reach);
     }
 
+    /** Tries the address once, unless it is being tried already. A node that answers stays connected. */
+    void meet(Endpoint address) {
+        if (!routes.containsKey(address)) {
+            reach(address);
+        }
+    }
+
     boolean isOwn(Endpoint address) {
         return ownAddresses.contains(address);
     }
