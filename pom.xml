@@ -18,6 +18,7 @@
     <module>server</module>
     <module>codec-jni</module>
     <module>proxy</module>
+    <module>blob</module>
     <module>simulator</module>
     <module>cli</module>
     <module>examples</module>
@@ -102,6 +103,11 @@
       <dependency>
         <groupId>dev.plait</groupId>
         <artifactId>plait-proxy</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.plait</groupId>
+        <artifactId>plait-blob</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,0 +1,5 @@
+/** Large files in the log: chunked, compressed and deduplicated. */
+@NullMarked
+package dev.plait.blob;
+
+import org.jspecify.annotations.NullMarked;
