@@ -21,6 +21,9 @@
     <module>blob</module>
     <module>simulator</module>
     <module>cli</module>
+    <module>testkit</module>
+    <module>spring-boot-starter</module>
+    <module>spring-boot-starter/sample</module>
     <module>examples</module>
     <module>benchmarks</module>
     <module>integration-tests</module>
@@ -113,6 +116,16 @@
       <dependency>
         <groupId>dev.plait</groupId>
         <artifactId>plait-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.plait</groupId>
+        <artifactId>plait-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.plait</groupId>
+        <artifactId>plait-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
