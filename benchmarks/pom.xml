@@ -11,6 +11,7 @@
   <description>The plait-bench command.</description>
 
   <properties>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
     <jmh.version>1.37</jmh.version>
   </properties>
 

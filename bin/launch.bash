@@ -35,20 +35,14 @@ build() {
 
 # launch MODULE MAIN-CLASS ARGUMENT...
 launch() {
-  local module=$1 main=$2 java=${JAVA_HOME:+$JAVA_HOME/bin/}java options
+  local module=$1 main=$2
   shift 2
-  if ! command -v "$java" >/dev/null; then
-    echo "$name: found no $java. Install a JDK, 17 or later, and set JAVA_HOME or the PATH to it." >&2
-    exit 1
-  fi
+  find_java
   if is_stale "$root/$module"; then build "$module"; fi
   local classes=$root/$module/target/plait-$module.jar
   [[ -d $root/$module/src/main ]] || classes=$root/$module/target/test-classes
-  read -r -a options <<<"${PLAIT_JAVA_OPTS:-}"
-  # Native access lets Netty use epoll on JDK 24 and later without a warning.
-  exec "$java" --enable-native-access=ALL-UNNAMED ${options[@]+"${options[@]}"} \
-    -cp "$classes:$root/$module/target/lib/*" "$main" "$@"
+  run_java "$classes:$root/$module/target/lib/*" "$main" "$@"
 }
 
-root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-name=$(basename "$0")
+# shellcheck source=bin/java.bash
+source "$(dirname "${BASH_SOURCE[0]}")/java.bash"

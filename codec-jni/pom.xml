@@ -11,6 +11,7 @@
   <description>Native code: byte-exact JPEG recompression, and batched RSA on a GPU.</description>
 
   <properties>
+    <module.name>dev.plait.codec</module.name>
     <native.strict>ON</native.strict>
   </properties>
 
@@ -76,7 +77,6 @@
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>
-            <version>3.6.4</version>
             <executions>
               <execution>
                 <id>native</id>

@@ -10,6 +10,10 @@
   <artifactId>plait-examples</artifactId>
   <description>Small programs that show how Plait is used.</description>
 
+  <properties>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.plait</groupId>

@@ -11,6 +11,7 @@
   <description>Tests against real stores and processes, and the architecture rules.</description>
 
   <properties>
+    <module.name>dev.plait.integration</module.name>
     <!-- The tests name their own hosts, and ask no name server. -->
     <argLine>"-Djdk.net.hosts.file=${project.build.testOutputDirectory}/hosts" -Dsun.net.inetaddr.ttl=0</argLine>
   </properties>

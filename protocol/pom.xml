@@ -51,6 +51,10 @@
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <!-- The jar of an earlier build may have been shaded already. -->
+          <forceCreation>true</forceCreation>
+        </configuration>
         <executions>
           <execution>
             <id>share-test-fakes</id>
@@ -59,6 +63,41 @@
             </goals>
           </execution>
         </executions>
+      </plugin>
+      <!-- The transport needs Netty 4.2, and an application may well bring 4.1. -->
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <configuration>
+          <artifactSet>
+            <includes>
+              <include>io.netty:*</include>
+            </includes>
+          </artifactSet>
+          <filters>
+            <filter>
+              <artifact>io.netty:*</artifact>
+              <excludes>
+                <exclude>META-INF/*</exclude>
+                <exclude>META-INF/maven/*/*-native-epoll/**</exclude>
+                <exclude>META-INF/native-image/**</exclude>
+                <exclude>META-INF/services/**</exclude>
+                <exclude>META-INF/versions/**</exclude>
+              </excludes>
+            </filter>
+          </filters>
+          <relocations>
+            <relocation>
+              <pattern>io.netty</pattern>
+              <shadedPattern>dev.plait.protocol.internal.shaded.io.netty</shadedPattern>
+            </relocation>
+            <!-- Netty looks for its native library under the prefix that its package has been given. -->
+            <relocation>
+              <rawString>true</rawString>
+              <pattern>^META-INF/native/libnetty</pattern>
+              <shadedPattern>META-INF/native/libdev_plait_protocol_internal_shaded_netty</shadedPattern>
+            </relocation>
+          </relocations>
+        </configuration>
       </plugin>
     </plugins>
   </build>

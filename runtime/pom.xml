@@ -53,4 +53,56 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <!-- The jar of an earlier build may have been shaded already. -->
+          <forceCreation>true</forceCreation>
+        </configuration>
+      </plugin>
+      <!-- Stored bytes must not depend on which Jackson an application brings. -->
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <configuration>
+          <artifactSet>
+            <includes>
+              <include>com.fasterxml.jackson.*:*</include>
+            </includes>
+          </artifactSet>
+          <filters>
+            <filter>
+              <artifact>com.fasterxml.jackson.*:*</artifact>
+              <excludes>
+                <exclude>META-INF/MANIFEST.MF</exclude>
+                <exclude>META-INF/services/**</exclude>
+                <exclude>META-INF/versions/**</exclude>
+              </excludes>
+            </filter>
+            <filter>
+              <artifact>*:jackson-dataformat-cbor</artifact>
+              <excludes>
+                <exclude>META-INF/LICENSE</exclude>
+                <exclude>META-INF/NOTICE</exclude>
+              </excludes>
+            </filter>
+          </filters>
+          <relocations>
+            <relocation>
+              <pattern>com.fasterxml.jackson</pattern>
+              <shadedPattern>dev.plait.runtime.internal.shaded.com.fasterxml.jackson</shadedPattern>
+            </relocation>
+            <!-- These are Jackson's terms, and must not pass for those of the whole jar. -->
+            <relocation>
+              <rawString>true</rawString>
+              <pattern>^META-INF/([\w-]*LICENSE|NOTICE)$</pattern>
+              <shadedPattern>META-INF/jackson/$1</shadedPattern>
+            </relocation>
+          </relocations>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

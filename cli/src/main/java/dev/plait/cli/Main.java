@@ -2,6 +2,7 @@ package dev.plait.cli;
 
 import dev.plait.cli.internal.ClasspathCommand;
 import dev.plait.cli.internal.Commands;
+import dev.plait.cli.internal.CompletionCommand;
 import dev.plait.cli.internal.DemoCommand;
 import dev.plait.cli.internal.DeployCommand;
 import dev.plait.cli.internal.HistoryCommand;
@@ -48,6 +49,7 @@ import picocli.CommandLine.ScopeType;
             RemoveNodeCommand.Group.class,
             RecoverCommand.class,
             ClasspathCommand.class,
+            CompletionCommand.class,
             CommandLine.HelpCommand.class
         })
 public final class Main {

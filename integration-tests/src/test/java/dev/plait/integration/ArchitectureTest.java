@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(location -> !location.contains("/test-classes/") && !location.contains("-tests.jar"))
+            .withImportOption(location -> !location.contains("/internal/shaded/"))
             .importPackages("dev.plait");
 
     /** What each module may use, directly or through these. */
@@ -45,7 +46,7 @@ class ArchitectureTest {
             ".*\\.(netty\\.\\w+|thread\\.\\w+|FileDisk|CommitHints|JournalSlices|ThreadedLogClient|LogClients"
                     + "|PublicLog|LogAccess|Call|StoreUrl|EmbeddedStores)(\\$.*)?";
 
-    private static final String OUTSIDE_WORLD = "io\\.netty\\..*|java\\.net\\..*|java\\.nio\\.(file|channels)\\..*"
+    private static final String OUTSIDE_WORLD = ".*io\\.netty\\..*|java\\.net\\..*|java\\.nio\\.(file|channels)\\..*"
             + "|java\\.io\\.(File|RandomAccessFile).*|java\\.lang\\.Thread.*|java\\.time\\.Clock|java\\.util\\.Timer"
             + "|java\\.security\\.SecureRandom|java\\.util\\.concurrent\\.(locks\\..*|ThreadLocalRandom|Executors"
             + "|ForkJoinPool|.*PoolExecutor|CountDownLatch|Semaphore|.*BlockingQueue)";

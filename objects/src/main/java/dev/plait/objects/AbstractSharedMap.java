@@ -64,7 +64,7 @@ abstract class AbstractSharedMap<K, V> extends AbstractMap<K, V> implements Conc
         Expiries.set(table, keyToWrite(key), table.values.pack(value), lease);
     }
 
-    /** State, then changes, of this map or range. The listener follows the rules of a {@link Watcher}. */
+    /** State, then changes, of this map or range. The listener follows the rules of a {@link dev.plait.runtime.Watcher}. */
     public Watch watch(Consumer<MapEvent<K, V>> listener) {
         return new MapWatch<>(table, range, requireNonNull(listener, "listener")).start();
     }

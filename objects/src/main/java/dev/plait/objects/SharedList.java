@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Adding at either end and {@code clear} read nothing, and never conflict. Any read conflicts with every write.
  * Elements are stored by value, and cannot be null.
  *
- * <p>An iterator stands on one snapshot. Changing the list through it throws {@link ConcurrentModificationException} if
+ * <p>An iterator stands on one snapshot. Changing the list through it throws {@link java.util.ConcurrentModificationException} if
  * anything else has moved the elements since. A {@link #subList} is a range of positions; where others change the list
  * too, make and use it in one transaction.
  *

@@ -11,7 +11,7 @@ import dev.plait.runtime.View;
 import java.util.Set;
 
 /**
- * A durable {@link ConcurrentMap} of any size that all clients of a store share. Every method is atomic, and joins the
+ * A durable {@link java.util.concurrent.ConcurrentMap} of any size that all clients of a store share. Every method is atomic, and joins the
  * calling thread's transaction if it has one. Transactions conflict per key; {@code size}, iteration and the like read
  * them all.
  *

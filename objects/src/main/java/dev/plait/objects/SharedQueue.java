@@ -21,7 +21,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A durable {@link Queue} without a bound. Each element is taken by exactly one {@link #poll}, on whichever client.
+ * A durable {@link java.util.Queue} without a bound. Each element is taken by exactly one {@link #poll}, on whichever client.
  * Offers read nothing, so they never conflict. It is stored as a {@link SharedList} is, and follows its rules.
  *
  * @param <E> the type of the elements, which cannot be null

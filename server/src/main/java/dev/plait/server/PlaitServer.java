@@ -62,7 +62,7 @@ public final class PlaitServer implements AutoCloseable {
      * Blocks until the server serves, which in a cluster takes other nodes too. It logs what it waits for.
      *
      * @return false if it was closed, or found itself removed from its cluster, before that
-     * @throws StorageException if its disk failed or its cluster refused it; it still has to be closed
+     * @throws dev.plait.runtime.StorageException if its disk failed or its cluster refused it; it still has to be closed
      */
     public boolean awaitReady() throws InterruptedException {
         try {
@@ -84,7 +84,7 @@ public final class PlaitServer implements AutoCloseable {
     /**
      * Blocks until the server is closed, or removed from its cluster.
      *
-     * @throws StorageException as soon as it stops serving because its disk failed; it still has to be closed
+     * @throws dev.plait.runtime.StorageException as soon as it stops serving because its disk failed; it still has to be closed
      */
     public void awaitStop() throws InterruptedException {
         running.awaitEnd();

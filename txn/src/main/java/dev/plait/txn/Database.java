@@ -39,8 +39,9 @@ public interface Database extends AutoCloseable {
      * what it throws is ignored. Any other exception discards the writes and reaches the caller unchanged.
      *
      * @throws NotOwnerException on a standby, or once another process has taken over
-     * @throws ConflictException if it still conflicts when the timeout has passed
-     * @throws OutcomeUnknownException if it committed, but the wait for the log ended first; see {@link #outcome}
+     * @throws dev.plait.runtime.ConflictException if it still conflicts when the timeout has passed
+     * @throws dev.plait.runtime.OutcomeUnknownException if it committed, but the wait for the log ended first; see
+     *     {@link #outcome}
      */
     <R extends @Nullable Object, E extends Throwable> R transact(Body<R, E> body) throws E;
 
@@ -93,8 +94,8 @@ public interface Database extends AutoCloseable {
     void checkpoint();
 
     /**
-     * Says whether a transaction that ended in an {@link OutcomeUnknownException} happened. The answer is final. Ask
-     * the owner, be it the same or a later one.
+     * Says whether a transaction that ended in an {@link dev.plait.runtime.OutcomeUnknownException} happened.
+     * The answer is final. Ask the owner, be it the same or a later one.
      */
     boolean outcome(String token);
 

@@ -155,7 +155,10 @@ final class Anatomy {
             }
             return Allocators.of(type);
         } catch (ReflectiveOperationException e) {
-            throw new Fault("no instance can be made. Add the module jdk.unsupported to the runtime image.", e);
+            throw new Fault(
+                    "no instance can be made without the module jdk.unsupported. Require it in module-info.java,"
+                            + " or add it to the runtime image.",
+                    e);
         }
     }
 
