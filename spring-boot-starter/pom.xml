@@ -10,6 +10,10 @@
   <artifactId>plait-spring-boot-starter</artifactId>
   <description>A client, transactions, health and metrics for Spring Boot.</description>
 
+  <properties>
+    <module.name>dev.plait.spring</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.plait</groupId>
