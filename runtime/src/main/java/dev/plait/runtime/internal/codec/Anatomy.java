@@ -12,7 +12,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The instance fields of one of the application's classes, and the ways to make an instance. */
-final class Anatomy {
+public final class Anatomy {
     private static final ClassValue<Anatomy> CACHE = new ClassValue<>() {
         @Override
         protected Anatomy computeValue(Class<?> type) {
@@ -176,7 +176,7 @@ final class Anatomy {
     }
 
     /** Whether the field is left out of the stored form, as a logger is without being marked. */
-    static boolean isTransient(Field field) {
+    public static boolean isTransient(Field field) {
         return Modifier.isTransient(field.getModifiers()) || Handles.isLogger(field.getType());
     }
 

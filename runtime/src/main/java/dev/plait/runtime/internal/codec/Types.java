@@ -110,18 +110,18 @@ public final class Types {
     }
 
     /** The argument that {@code type} gives to a type parameter of its supertype. */
-    static Type argument(Type type, Class<?> supertype, int index) {
+    public static Type argument(Type type, Class<?> supertype, int index) {
         return resolve(supertype.getTypeParameters()[index], type);
     }
 
-    static Type component(Type array) {
+    public static Type component(Type array) {
         return array instanceof GenericArrayType generic
                 ? generic.getGenericComponentType()
                 : raw(array).getComponentType();
     }
 
     /** The subclass with the type arguments that follow from its parent's. */
-    static Type narrow(Type parent, Class<?> subclass) {
+    public static Type narrow(Type parent, Class<?> subclass) {
         if (subclass.getTypeParameters().length == 0 || !(parent instanceof ParameterizedType applied)) {
             return subclass;
         }
@@ -185,7 +185,7 @@ public final class Types {
         return loader == null || loader == ClassLoader.getPlatformClassLoader();
     }
 
-    static Class<?> boxed(Class<?> type) {
+    public static Class<?> boxed(Class<?> type) {
         return type.isPrimitive()
                 ? java.lang.invoke.MethodType.methodType(type).wrap().returnType()
                 : type;

@@ -20,10 +20,12 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.LongSupplier;
@@ -119,6 +121,10 @@ public final class ObjectClass {
     /** The operation behind a proxy's method, or null for {@code fork()}. */
     public @Nullable Operation operation(int index) {
         return byIndex[index];
+    }
+
+    public List<Operation> operations() {
+        return Arrays.stream(byIndex).filter(Objects::nonNull).toList();
     }
 
     public boolean forks() {
