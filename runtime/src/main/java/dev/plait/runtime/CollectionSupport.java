@@ -55,6 +55,13 @@ public interface CollectionSupport {
     /** Runs the body with the thread's transaction set aside, so that its calls take effect at once and for good. */
     <R extends @Nullable Object> R outsideTransaction(Supplier<R> body);
 
+    /**
+     * Runs the body as a transaction, or as part of the thread's, whose writes lead to space being freed. One that has no
+     * other writes but deletions of objects is let onto a full disk. It draws on the small reserve that trims need too,
+     * so use this only for writes that free far more than they take.
+     */
+    <R extends @Nullable Object> R releasingSpace(Supplier<R> body);
+
     /** A token for the run of a transaction or snapshot that the thread is in, to be compared by identity; else null. */
     @Nullable
     Object currentTransaction();

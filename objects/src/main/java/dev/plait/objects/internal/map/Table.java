@@ -105,9 +105,12 @@ public final class Table<K, V> {
         async.awaitEarlier();
         forest.plait().transact(() -> {
             if (range.isAll()) {
-                forest.root.noteCleared();
-                tree.clear();
-                indexes.clear();
+                var unused = forest.plait().collectionSupport().releasingSpace(() -> {
+                    forest.root.noteCleared();
+                    tree.clear();
+                    indexes.clear();
+                    return true;
+                });
                 return;
             }
             List<Change> changes = new ArrayList<>();

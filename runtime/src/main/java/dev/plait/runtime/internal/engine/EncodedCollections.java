@@ -1,5 +1,7 @@
 package dev.plait.runtime.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plait.runtime.Bytes;
 import dev.plait.runtime.Codec;
 import dev.plait.runtime.CodecException;
@@ -119,6 +121,13 @@ final class EncodedCollections implements CollectionSupport {
     @Override
     public <R extends @Nullable Object> R outsideTransaction(Supplier<R> body) {
         return Transactions.outside(body);
+    }
+
+    @Override
+    public <R extends @Nullable Object> R releasingSpace(Supplier<R> body) {
+        engine.requireUsable();
+        return engine.transactions.<R, RuntimeException>transact(
+                () -> requireNonNull(engine.transactions.current()).releasingSpace(body));
     }
 
     @Override

@@ -65,6 +65,10 @@ public final class Attempt {
     private long address;
     private boolean tracksReads = true;
     private boolean counted = true;
+    private boolean releasing;
+    /** The position of the first write that takes space and frees none. */
+    private int firstPlainWrite = Integer.MAX_VALUE;
+
     private @Nullable ConflictException refusal;
 
     Attempt(Transactions owner, LogAccess log, Snapshots snapshots) {
@@ -124,6 +128,16 @@ public final class Attempt {
             return body.get();
         } finally {
             tracksReads = before;
+        }
+    }
+
+    public <R extends @Nullable Object> R releasingSpace(Supplier<R> body) {
+        boolean before = releasing;
+        releasing = true;
+        try {
+            return body.get();
+        } finally {
+            releasing = before;
         }
     }
 
@@ -274,6 +288,7 @@ public final class Attempt {
 
     /** Discards the later writes. Their reads still count, since what the body did next may depend on them. */
     void rollBackTo(int writeCount) {
+        firstPlainWrite = firstPlainWrite < writeCount ? firstPlainWrite : Integer.MAX_VALUE;
         while (writeOrder.size() > writeCount) {
             bufferedBytes -=
                     Payload.sizeOf(writeOrder.remove(writeOrder.size() - 1).removeLast());
@@ -289,7 +304,7 @@ public final class Attempt {
             return;
         }
         releasePin();
-        Commit commit = new Commit(log, footprints.values(), watched, snapshot);
+        Commit commit = new Commit(log, footprints.values(), watched, snapshot, firstPlainWrite == Integer.MAX_VALUE);
         ConflictException conflict = commit.run(turn == null ? 0 : turn.id());
         turn = null;
         if (counted) {
@@ -338,6 +353,9 @@ public final class Attempt {
     private void write(Footprint footprint, Op op, List<Key> keys) {
         requireRoomFor(footprint.line, op);
         footprint.add(new Footprint.Buffered(op, keys));
+        if (!releasing && !(op instanceof Op.Deletion)) {
+            firstPlainWrite = Math.min(firstPlainWrite, writeOrder.size());
+        }
         writeOrder.add(footprint);
         bufferedBytes += Payload.sizeOf(op);
     }

@@ -10,7 +10,6 @@ import dev.plait.runtime.internal.client.LogAccess;
 import dev.plait.runtime.internal.client.Outcome;
 import dev.plait.runtime.internal.life.Lifeline;
 import dev.plait.runtime.internal.life.Trimmer;
-import dev.plait.runtime.internal.object.Op;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -29,6 +28,8 @@ final class Commit {
     private final Collection<String> watched;
 
     private final long snapshot;
+    /** Whether all its writes lead to space being freed. */
+    private final boolean releasesSpace;
 
     /** Where it landed. */
     long address;
@@ -82,8 +83,7 @@ final class Commit {
         try {
             return log.append(proposal, streamsRead, log.deadline()).await();
         } catch (StoreFullException e) {
-            if (!footprints.stream()
-                    .allMatch(one -> one.writes().isEmpty() || one.lastChange() instanceof Op.Deletion)) {
+            if (!releasesSpace) {
                 throw e;
             }
             List<Write> writes = new ArrayList<>(proposal.writes());
