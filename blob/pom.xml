@@ -25,4 +25,16 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- A mem: store is full at half the heap, and one test fills it. -->
+          <argLine>--enable-native-access=ALL-UNNAMED -Xmx256m</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

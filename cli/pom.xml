@@ -32,6 +32,10 @@
       <artifactId>plait-proxy</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.plait</groupId>
+      <artifactId>plait-blob</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.jcuda</groupId>
       <artifactId>jcuda</artifactId>
       <scope>runtime</scope>

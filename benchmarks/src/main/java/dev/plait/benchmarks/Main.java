@@ -1,5 +1,6 @@
 package dev.plait.benchmarks;
 
+import dev.plait.benchmarks.internal.BlobCommand;
 import dev.plait.benchmarks.internal.FailoverCommand;
 import dev.plait.benchmarks.internal.JmhCommand;
 import dev.plait.benchmarks.internal.JpegCommand;
@@ -29,6 +30,7 @@ import picocli.CommandLine.ScopeType;
             JmhCommand.class,
             TpccCommand.class,
             JpegCommand.class,
+            BlobCommand.class,
             ProxyCommand.class,
             StartupCommand.class,
             StreamsCommand.class,

@@ -1,5 +1,6 @@
 package dev.plait.cli;
 
+import dev.plait.cli.internal.BlobCommand;
 import dev.plait.cli.internal.ClasspathCommand;
 import dev.plait.cli.internal.Commands;
 import dev.plait.cli.internal.CompletionCommand;
@@ -44,6 +45,7 @@ import picocli.CommandLine.ScopeType;
             DeployCommand.class,
             DeployCommand.Group.class,
             JpegCommand.class,
+            BlobCommand.class,
             ProxyCommand.class,
             LocalClusterCommand.Group.class,
             RemoveNodeCommand.Group.class,

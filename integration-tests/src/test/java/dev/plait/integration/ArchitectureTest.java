@@ -34,7 +34,8 @@ class ArchitectureTest {
             Map.entry("txn", List.of("runtime")),
             Map.entry("codec", List.of()),
             Map.entry("proxy", List.of("objects", "codec")),
-            Map.entry("cli", List.of("server", "txn", "proxy")),
+            Map.entry("blob", List.of("objects", "codec")),
+            Map.entry("cli", List.of("server", "blob", "txn", "proxy")),
             Map.entry("examples", List.of("cli")),
             Map.entry("benchmarks", List.of("cli")));
 
@@ -85,7 +86,7 @@ class ArchitectureTest {
 
     @Test
     void collectionsAndExamplesNeedNothingThatAUserLacks() {
-        for (String module : List.of("objects", "txn", "examples")) {
+        for (String module : List.of("objects", "blob", "txn", "examples")) {
             noClasses()
                     .that()
                     .resideInAPackage("dev.plait." + module + "..")

@@ -1,6 +1,10 @@
 package dev.plait.cli.internal;
 
 import dev.plait.runtime.PlaitException;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +45,20 @@ public final class Commands {
         } catch (PlaitException e) {
             throw new ParameterException(spec.commandLine(), option + ": " + printable("" + e.getMessage()));
         }
+    }
+
+    /** The messages of some of these are a bare path. */
+    static String explain(IOException failure) {
+        if (failure instanceof FileAlreadyExistsException e) {
+            return e.getFile() + " exists. Add --force to replace it.";
+        }
+        if (failure instanceof NoSuchFileException) {
+            return "There is no such file. Check the path.";
+        }
+        if (failure instanceof AccessDeniedException e) {
+            return "Access to " + e.getFile() + " is denied. Check its permissions.";
+        }
+        return String.valueOf(failure.getMessage());
     }
 
     /** Shows control characters as escapes, so that a name or a server's words cannot steer the terminal. */

@@ -23,6 +23,11 @@ abstract class DataCommand implements Runnable {
     /** It comes before any connection. */
     void checkUsage() {}
 
+    /** Whether a directory that does not exist becomes a new store. */
+    boolean createsStore() {
+        return false;
+    }
+
     @Override
     public final void run() {
         // The JVM puts this for bytes that are not in the locale's encoding, so what was typed is lost.
@@ -33,7 +38,7 @@ abstract class DataCommand implements Runnable {
         }
         checkUsage();
         try (Output results = out;
-                Engine plait = store.open()) {
+                Engine plait = store.open(createsStore())) {
             run(plait);
         }
     }

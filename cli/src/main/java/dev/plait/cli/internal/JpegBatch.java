@@ -6,10 +6,8 @@ import dev.plait.runtime.PlaitException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -77,7 +75,7 @@ final class JpegBatch {
                         + sizes(summary.originalBytes(), summary.compressedBytes())
                         + (summary.modelledBytes() == 0 ? " (zstd alone)" : ""));
             } catch (IOException e) {
-                warn(file + ": " + explain(e));
+                warn(file + ": " + Commands.explain(e));
             }
         }
         long original = done.stream().mapToLong(Summary::originalBytes).sum();
@@ -106,9 +104,9 @@ final class JpegBatch {
                 throw new IOException(
                         target + " was just written from " + sourceOf.get(target) + ". Give this one another --out.");
             }
-            try (OutputFile out = new OutputFile(target, force)) {
+            try (OutputFile out = new OutputFile(target, force, file)) {
                 Summary summary = conversion.convert(in, out.stream());
-                out.commit(file);
+                out.commit();
                 sourceOf.put(target, file);
                 return summary;
             }
@@ -124,25 +122,12 @@ final class JpegBatch {
         } catch (FileAlreadyExistsException e) {
             throw new PlaitException(e.getFile() + " is not a directory. Choose another --out.");
         } catch (IOException e) {
-            throw new PlaitException("Cannot create " + directory + ": " + explain(e));
+            throw new PlaitException("Cannot create " + directory + ": " + Commands.explain(e));
         }
     }
 
     private void progress(String text) {
         spec.commandLine().getErr().println(Commands.printable(text).replace("\n", "\\n"));
-    }
-
-    private static String explain(IOException failure) {
-        if (failure instanceof FileAlreadyExistsException e) {
-            return e.getFile() + " exists. Add --force to replace it.";
-        }
-        if (failure instanceof NoSuchFileException) {
-            return "There is no such file. Check the path.";
-        }
-        if (failure instanceof AccessDeniedException e) {
-            return "Access to " + e.getFile() + " is denied. Check its permissions.";
-        }
-        return String.valueOf(failure.getMessage());
     }
 
     private static String sizes(long original, long compressed) {

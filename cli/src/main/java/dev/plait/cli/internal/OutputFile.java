@@ -12,27 +12,43 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** A file that appears whole and synced, or not at all, so that its source can then be deleted safely. */
 final class OutputFile implements AutoCloseable {
     private final Path target;
     private final boolean replace;
+    private final @Nullable Path source;
+    private final boolean posix;
     private final Path directory;
     private final Path partial;
     private final FileChannel channel;
 
-    /** @throws FileAlreadyExistsException here or at the commit, unless the target may be replaced */
-    OutputFile(Path target, boolean replace) throws IOException {
-        if (Files.isDirectory(target, NOFOLLOW_LINKS)) {
-            throw new IOException(target + " is a directory. Move it, or write elsewhere.");
+    /**
+     * @param source a file whose time and permissions it takes: a photo keeps its date, and stays as private as it was.
+     *     Without one it gets the permissions of the file that it replaces, or else those of any new file.
+     * @throws FileAlreadyExistsException here or at the commit, unless the target may be replaced
+     */
+    OutputFile(Path target, boolean replace, @Nullable Path source) throws IOException {
+        if (Files.exists(target) && !Files.isRegularFile(target)) {
+            throw new IOException(target + " is a " + (Files.isDirectory(target) ? "directory" : "device or pipe")
+                    + ", and cannot be replaced. Name a file.");
         }
         if (!replace && Files.exists(target, NOFOLLOW_LINKS)) {
             throw new FileAlreadyExistsException(target.toString());
         }
         this.target = target;
         this.replace = replace;
+        this.source = source;
+        posix = target.getFileSystem().supportedFileAttributeViews().contains("posix");
         directory = target.toAbsolutePath().resolveSibling(".");
-        partial = Files.createTempFile(directory, ".plait-", ".partial");
+        if (!Files.isDirectory(directory)) {
+            throw new IOException("There is no directory " + directory.normalize() + ". Create it first.");
+        }
+        partial = source == null && !Files.exists(target)
+                ? Files.createFile(directory.resolve(".plait-" + UUID.randomUUID() + ".partial"))
+                : Files.createTempFile(directory, ".plait-", ".partial");
         partial.toFile().deleteOnExit();
         channel = FileChannel.open(partial, StandardOpenOption.WRITE);
     }
@@ -41,16 +57,16 @@ final class OutputFile implements AutoCloseable {
         return Channels.newOutputStream(channel);
     }
 
-    /** The file takes its source's time and permissions: a photo keeps its date, and stays as private as it was. */
-    void commit(Path source) throws IOException {
-        boolean posix = target.getFileSystem().supportedFileAttributeViews().contains("posix");
+    void commit() throws IOException {
         try {
-            Files.setLastModifiedTime(partial, Files.getLastModifiedTime(source));
+            if (source != null) {
+                Files.setLastModifiedTime(partial, Files.getLastModifiedTime(source));
+            }
             if (posix) {
-                Files.setPosixFilePermissions(partial, Files.getPosixFilePermissions(source));
+                Files.setPosixFilePermissions(partial, Files.getPosixFilePermissions(source != null ? source : target));
             }
         } catch (FileSystemException e) {
-            // Memory cards and some network shares have no such attributes to set.
+            // There is nothing to take them from, or nowhere to keep them, as on memory cards and some network shares.
         }
         channel.force(true);
         channel.close();

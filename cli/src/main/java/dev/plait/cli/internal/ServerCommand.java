@@ -106,6 +106,7 @@ public final class ServerCommand implements Callable<Integer> {
         try {
             if (server.awaitReady()) {
                 spec.commandLine().getOut().println("ready " + server.url());
+                BlobUpkeep.start(server.url());
             }
             server.awaitStop();
             return 0;

@@ -38,6 +38,10 @@ final class StoreOption {
     }
 
     ThreadedLogClient connect() {
+        return connect(false);
+    }
+
+    private ThreadedLogClient connect(boolean create) {
         if (timeoutSeconds < 1) {
             throw new ParameterException(spec.commandLine(), "--timeout must be at least 1 second.");
         }
@@ -48,7 +52,10 @@ final class StoreOption {
             throw new ParameterException(spec.commandLine(), "--url: " + Commands.printable("" + e.getMessage()));
         }
         // Connecting would create the store, and then report that a mistyped directory is in good health.
-        if (store instanceof StoreUrl.Embedded local && local.directory() != null && !Files.exists(local.directory())) {
+        if (!create
+                && store instanceof StoreUrl.Embedded local
+                && local.directory() != null
+                && !Files.exists(local.directory())) {
             throw new PlaitException("There is no store at " + local.directory() + ". Check the path.");
         }
         // Only the application knows how much history its directory is to keep, so a command trims none.
@@ -56,7 +63,11 @@ final class StoreOption {
     }
 
     Engine open() {
-        ThreadedLogClient log = connect();
+        return open(false);
+    }
+
+    Engine open(boolean create) {
+        ThreadedLogClient log = connect(create);
         ViewSettings views = new ViewSettings(
                 Clock.systemUTC(),
                 Runtime.getRuntime().maxMemory() / 4,

@@ -26,6 +26,9 @@ public final class Chunker {
         }
         waiting.add(record);
         waitingBytes += record.length();
+        if (waitingBytes == JpegCodec.MAX_CHUNK_BYTES) {
+            endChunk();
+        }
     }
 
     public Summary finish() throws IOException {

@@ -2,9 +2,12 @@ package dev.plait.integration.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.plait.blob.BlobStore;
 import dev.plait.codec.JpegCodec;
+import dev.plait.runtime.Plait;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -118,6 +121,18 @@ class JpegCommandsTest {
         assertThat(restored.err()).contains("modelled.plj: This build of Plait has no native library", "install CMake");
         assertThat(directory.resolve("out").toFile().list()).containsExactly("My photo.JPG");
         assertThat(directory.resolve("out/My photo.JPG")).hasSameBinaryContentAs(photo);
+
+        try (Plait store = Plait.connect("file:" + directory.resolve("store"));
+                InputStream in = Files.newInputStream(photo)) {
+            BlobStore.open(store).put("photo", in);
+        }
+        plait.set(plait.indexOf("jpeg"), "blob");
+        Programs.Result fetched = run(plait, "get", "--url", "file:store", "photo", "fetched");
+        assertThat(fetched.status()).isEqualTo(1);
+        assertThat(fetched.err())
+                .contains("Cannot get 'photo'", "install CMake")
+                .doesNotContain("\tat ");
+        assertThat(directory.resolve("fetched")).doesNotExist();
     }
 
     @Test
@@ -140,6 +155,16 @@ class JpegCommandsTest {
                         .out())
                 .contains("1 of 1");
         assertThat(Files.mismatch(archive, directory.resolve("out/archive"))).isEqualTo(-1);
+    }
+
+    @Test
+    void aBlobPassesThroughPipes() throws Exception {
+        List<String> bench = Programs.java(Programs.THIS_JDK, "dev.plait.benchmarks.Main", "blob");
+
+        Programs.Result result = run(bench, "--quick", "--json", "--megabytes", "9");
+
+        assertThat(result.status()).as(result.err()).isZero();
+        assertThat(result.out()).contains("throughput", "disk-after", "small-writes/upload");
     }
 
     @Test
