@@ -156,13 +156,15 @@ class Finder {
     const size_t end = read_sequential(file, start, grid, scan, *data, visits_);
     const Cut last{scan.mcus,          end, data->tokens.size(), scan.interruptions.size(),
                    scan.quirks.size(), {}};
+    // The pieces must not keep these: a narrow image has 256 bytes of them for each of its own.
+    const std::vector<Cut> cuts = std::move(data->cuts);
     const int parts = part_count(end - start);
     Cut from{0, start, 0, 0, 0, {}};
     for (int part = 1; part <= parts; ++part) {
       const size_t target = start + (end - start) * part / parts;
-      const auto next = std::partition_point(data->cuts.begin(), data->cuts.end(),
+      const auto next = std::partition_point(cuts.begin(), cuts.end(),
                                              [&](const Cut& cut) { return cut.offset < target; });
-      const Cut& to = part == parts || next == data->cuts.end() ? last : *next;
+      const Cut& to = part == parts || next == cuts.end() ? last : *next;
       if (to.mcu == from.mcu) continue;
       grid.rows = (to.mcu - from.mcu + grid.columns - 1) / grid.columns;
       Piece piece{false, static_cast<int>(to.offset - from.offset), grid, {}};

@@ -13,6 +13,9 @@ static_assert(std::endian::native == std::endian::little);
 // A restart marker further away than this is taken to belong to something else.
 constexpr size_t kMaxStrayBytes = 1 << 20;
 constexpr int kZeroRun = 0xf0;
+// Oddities take far more memory than their few bits, so they count as so many visits.
+constexpr int64_t kInterruptionVisits = 256;
+constexpr int64_t kQuirkVisits = 32;
 
 // The signed value of `size` bits at the top of `bits`.
 int extend(uint64_t bits, int size) {
@@ -101,6 +104,7 @@ class ScanReader {
     const int number = file_[marker + 1] & 7;
     if (mcu_ != stop_ || marker != offset || number != restart_number_ ||
         interruption.padding != (scan_.pads_with_ones ? (1 << spare) - 1 : 0)) {
+      visits_ -= kInterruptionVisits;
       interruption.resume = stop_;
       interruption.bytes.assign(file_.data() + offset, file_.data() + marker + 2);
       scan_.interruptions.push_back(interruption);
@@ -117,6 +121,7 @@ class ScanReader {
     for (const FoundQuirk& found : quirks_) {
       if (found.previous_run != scan_.longest_run) scan_.quirks.push_back(found.quirk);
     }
+    visits_ -= kQuirkVisits * std::ssize(scan_.quirks);
   }
 
   void note_cut() {
@@ -190,7 +195,9 @@ class ScanReader {
   }
 
   void note_zero_runs(int count) {
-    if (count > 0) quirks_.push_back({{block_, count}, 0});
+    if (count == 0) return;
+    visits_ -= kQuirkVisits;
+    quirks_.push_back({{block_, count}, 0});
   }
 
   bool read_progressive_dc(int member, Block& block) {

@@ -20,6 +20,7 @@ public final class Compressor {
     /** If {@code chunked}, every record fits a chunk. */
     public static void compress(InputStream in, Settings settings, boolean chunked, Sink<StoredRecord> sink)
             throws IOException {
+        NativeLibrary.requireZstd();
         if (NativeLibrary.problem().isPresent()) {
             RecordMaker maker = new RecordMaker(settings);
             for (byte[] bytes = in.readNBytes(MAX_LITERAL_BYTES);

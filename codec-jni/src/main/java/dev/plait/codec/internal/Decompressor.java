@@ -10,6 +10,7 @@ public final class Decompressor {
     private Decompressor() {}
 
     public static Summary decompress(InputStream in, Settings settings, OutputStream out) throws IOException {
+        NativeLibrary.requireZstd();
         RecordReader reader = new RecordReader(in);
         try (Pipeline<byte[]> pipeline = new Pipeline<>(settings.threads(), out::write)) {
             for (StoredRecord next = reader.next(); next != null; next = reader.next()) {

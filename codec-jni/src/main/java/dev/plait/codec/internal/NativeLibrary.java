@@ -1,5 +1,6 @@
 package dev.plait.codec.internal;
 
+import com.github.luben.zstd.util.Native;
 import dev.plait.codec.MissingLibraryException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -25,6 +26,17 @@ public final class NativeLibrary {
     public static void require() throws MissingLibraryException {
         if (PROBLEM.isPresent()) {
             throw new MissingLibraryException(PROBLEM.get());
+        }
+    }
+
+    /** zstd brings a native library of its own, and nothing works without that. */
+    static void requireZstd() throws MissingLibraryException {
+        try {
+            Native.load();
+        } catch (LinkageError e) {
+            throw new MissingLibraryException("zstd's native library could not be loaded ("
+                    + String.valueOf(e.getMessage()).replace('\n', ' ')
+                    + "). Set java.io.tmpdir to a writable directory that is not mounted noexec.");
         }
     }
 

@@ -11,11 +11,13 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
 /**
  * Runs jobs on several threads, and hands their output to a sink in order, as it appears, on the thread that owns the
- * pipeline. At most one job more than there are threads is unfinished or undelivered, which bounds the memory.
+ * pipeline. At most one job more than there are threads is unfinished or undelivered, and one that is far ahead of the sink
+ * waits. That bounds the memory, though a small record can decode to a great deal.
  */
 final class Pipeline<T> implements AutoCloseable {
     @FunctionalInterface
@@ -23,8 +25,11 @@ final class Pipeline<T> implements AutoCloseable {
         void run(Sink<T> out) throws IOException;
     }
 
-    /** An empty item ends the output. */
-    private record Started<T>(BlockingQueue<Optional<T>> output, Future<?> result) {}
+    /** The decoder's items take about 50 KiB, so the job of an ordinary record never waits. */
+    static final int MAX_ITEMS_AHEAD = 128;
+
+    /** An empty item ends the output, and needs no room. */
+    private record Started<T>(BlockingQueue<Optional<T>> output, Semaphore room, Future<?> result) {}
 
     private final int threads;
     private final Sink<T> sink;
@@ -49,9 +54,13 @@ final class Pipeline<T> implements AutoCloseable {
             deliver(started.remove());
         }
         BlockingQueue<Optional<T>> output = new LinkedBlockingQueue<>();
-        started.add(new Started<>(output, workers.submit(() -> {
+        Semaphore room = new Semaphore(MAX_ITEMS_AHEAD);
+        started.add(new Started<>(output, room, workers.submit(() -> {
             try {
-                job.run(item -> output.add(Optional.of(item)));
+                job.run(item -> {
+                    acquire(room);
+                    output.add(Optional.of(item));
+                });
                 return null;
             } finally {
                 output.add(Optional.empty());
@@ -70,6 +79,7 @@ final class Pipeline<T> implements AutoCloseable {
             for (Optional<T> item = job.output().take();
                     item.isPresent();
                     item = job.output().take()) {
+                job.room().release();
                 sink.accept(item.get());
             }
             job.result().get();
@@ -84,6 +94,15 @@ final class Pipeline<T> implements AutoCloseable {
                 throw cause;
             }
             throw new IllegalStateException(e.getCause());
+        }
+    }
+
+    /** Closing interrupts this, which also ends a job whose output nobody wants any more. */
+    private static void acquire(Semaphore room) throws InterruptedIOException {
+        try {
+            room.acquire();
+        } catch (InterruptedException e) {
+            throw interrupted();
         }
     }
 

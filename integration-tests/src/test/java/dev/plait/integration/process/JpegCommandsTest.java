@@ -136,6 +136,18 @@ class JpegCommandsTest {
     }
 
     @Test
+    void anUnusableTemporaryDirectoryIsNamed() throws Exception {
+        List<String> plait = Programs.java(Programs.THIS_JDK, "-Djava.io.tmpdir=absent", "dev.plait.cli.Main", "jpeg");
+
+        Programs.Result result = run(plait, "compress", "--out", ".", "My photo.JPG");
+
+        assertThat(result.status()).isEqualTo(1);
+        assertThat(result.err())
+                .contains("My photo.JPG: zstd", "Set java.io.tmpdir")
+                .doesNotContain("\tat ");
+    }
+
+    @Test
     void aFileManyTimesTheHeapPassesThrough() throws Exception {
         Path archive = directory.resolve("archive");
         byte[] filler = new byte[7 << 20];
