@@ -46,7 +46,7 @@ class DocumentedProgramsTest {
         Files.writeString(directory.resolve("Hello.java"), example.source());
 
         // Only native code needs a flag, and its page says so.
-        List<String> command = example.source().contains("dev.plait.codec")
+        List<String> command = example.source().matches("(?s).*dev\\.plait\\.(codec|blob).*")
                 ? Programs.java(jdk, "--enable-native-access=ALL-UNNAMED", "Hello.java")
                 : Programs.java(jdk, "Hello.java");
         Programs.Result result = Programs.run(directory, command);
