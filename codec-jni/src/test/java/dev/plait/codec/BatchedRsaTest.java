@@ -29,6 +29,7 @@ import org.bouncycastle.crypto.signers.RSADigestSigner;
 import org.bouncycastle.crypto.util.PrivateKeyFactory;
 import org.bouncycastle.util.BigIntegers;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -42,6 +43,11 @@ class BatchedRsaTest {
 
     private final Random random = new Random(3);
     private final BatchedRsa rsa = BatchedRsa.emulated();
+
+    @BeforeAll
+    static void requireLibrary() {
+        Photos.requireLibrary();
+    }
 
     @AfterEach
     void close() {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.plait.codec.BatchedRsa;
+import dev.plait.codec.JpegCodec;
 import dev.plait.protocol.internal.seam.Endpoint;
 import dev.plait.proxy.internal.Server;
 import dev.plait.proxy.internal.Settings;
@@ -22,6 +23,8 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
+import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -31,6 +34,14 @@ class OffloadTest extends WithProxy {
     private static final String ON_GPU = "gpu_signatures_total";
 
     private final BatchedRsa rsa = closing(BatchedRsa.emulated());
+
+    @BeforeAll
+    static void requireLibrary() {
+        if (System.getenv("CI") == null && JpegCodec.missingLibrary().isPresent()) {
+            System.err.println("Skipped: " + JpegCodec.missingLibrary().get());
+            Assumptions.abort(JpegCodec.missingLibrary().get());
+        }
+    }
 
     @ParameterizedTest
     @ValueSource(strings = {"TLSv1.2", "TLSv1.3"})

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.plait.codec.JpegCodec;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -93,6 +94,8 @@ class ProxyCommandTest {
 
     @Test
     void opensslAcceptsTheKernelsSignaturesOnTheOtherJdk() throws Exception {
+        Programs.require(
+                JpegCodec.missingLibrary().isEmpty(), JpegCodec.missingLibrary().orElse("the native library"));
         String metrics = start(
                 Programs.otherJdk(),
                 "--cert a.crt --key a.key --gpu emulated --gpu-threshold 1 --metrics 127.0.0.1:0 --backend "

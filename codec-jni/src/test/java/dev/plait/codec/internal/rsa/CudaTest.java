@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plait.codec.BatchedRsa;
+import dev.plait.codec.Photos;
 import dev.plait.codec.RsaException;
 import dev.plait.codec.RsaKeys;
 import java.io.File;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -27,6 +29,11 @@ class CudaTest {
 
     @TempDir
     Path scratch;
+
+    @BeforeAll
+    static void requireLibrary() {
+        Photos.requireLibrary();
+    }
 
     @Test
     void nvrtcMakesPtxAndJCudaLaunchesOnStandInDriver() throws Exception {
