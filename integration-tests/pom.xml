@@ -56,4 +56,34 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludedGroups>alone</excludedGroups>
+              <forkCount>2</forkCount>
+              <!-- The longest classes then come early enough for both forks to end together. -->
+              <runOrder>alphabetical</runOrder>
+            </configuration>
+          </execution>
+          <execution>
+            <id>alone</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>alone</groups>
+              <!-- A class may have tests of both kinds. -->
+              <reportNameSuffix>alone</reportNameSuffix>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -10,6 +10,11 @@
   <artifactId>plait-simulator</artifactId>
   <description>Runs whole clusters on one thread, through faults that one seed decides. It is all test code.</description>
 
+  <properties>
+    <!-- No test here minds a pause, and this collector takes the least CPU time. -->
+    <argLine>-XX:+UseSerialGC -Xmn128m</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.plait</groupId>

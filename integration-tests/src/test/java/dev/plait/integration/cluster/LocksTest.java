@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 
 class LocksTest extends WithCluster {
     private Process holder(String... arguments) throws IOException {
-        List<String> command = Programs.java(Programs.THIS_JDK, "-XX:TieredStopAtLevel=1", LockHolder.class.getName());
+        List<String> command = Programs.java(Programs.THIS_JDK, LockHolder.class.getName());
         command.addAll(List.of(arguments));
         Process process = new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.DISCARD)

@@ -10,6 +10,7 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.OS;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test a directory, and ends whatever it started. */
 @Timeout(value = 6, unit = TimeUnit.MINUTES)
+@Tag(Programs.ALONE)
 abstract class WithCluster {
     @BeforeAll
     static void requireLinux() {

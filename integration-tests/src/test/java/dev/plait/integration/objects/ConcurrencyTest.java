@@ -27,11 +27,13 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag(Programs.ALONE)
 class ConcurrencyTest extends WithStore {
     private static void transferAndAudit(List<Plait> clients, ExecutorService pool, int threads, int rounds)
             throws Exception {
@@ -88,7 +90,9 @@ class ConcurrencyTest extends WithStore {
     void virtualThreadsTransferSafely(@TempDir Path directory) throws Exception {
         Path jdk = Runtime.version().feature() >= 21 ? Programs.THIS_JDK : Programs.otherJdk();
 
-        Programs.Result result = Programs.run(directory, Programs.java(jdk, OnVirtualThreads.class.getName()));
+        // Some races show only in optimized code.
+        Programs.Result result = Programs.run(
+                directory, Programs.java(jdk, "-XX:TieredStopAtLevel=4", OnVirtualThreads.class.getName()));
 
         assertThat(result.status()).as(result.err()).isZero();
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.plait.integration.objects.Fixtures.Counter;
+import dev.plait.integration.process.Programs;
 import dev.plait.objects.Delivery;
 import dev.plait.objects.IdGenerator;
 import dev.plait.objects.LeaderElection;
@@ -34,8 +35,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag(Programs.ALONE)
 class CoordinationTest extends WithServer {
     private static final Duration SHORT = Duration.ofSeconds(1);
 

@@ -3,7 +3,7 @@ package dev.plait.integration.process;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
-import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -53,17 +53,13 @@ class BenchmarksTest {
     }
 
     @Test
+    @Tag(Programs.ALONE)
     void failoverIsTimed() throws Exception {
         assertThat(bench("failover", "--faults", "kill,term").out())
                 .contains("/kill-", "/term-", "/rejoin", "\"errors\", \"value\": 0.00");
     }
 
     private Programs.Result bench(String... arguments) throws Exception {
-        List<String> command = Programs.java(Programs.THIS_JDK, "dev.plait.benchmarks.Main");
-        command.addAll(List.of(arguments));
-        command.addAll(List.of("--quick", "--json"));
-        Programs.Result result = Programs.run(directory, command);
-        assertThat(result.status()).as(result.err()).isZero();
-        return result;
+        return Programs.bench(directory, arguments);
     }
 }

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Every Java block in the manual is a whole program. It runs with no JVM flag, and prints the block that follows it. */
+/** Every Java block in the manual is a whole program. It needs no JVM flag, and prints the block that follows it. */
 class DocumentedProgramsTest {
     private static final Pattern BLOCK =
             Pattern.compile("```java\\n(.*?)```\\n(?:\\s*```text\\n(.*?)```)?", Pattern.DOTALL);

@@ -68,7 +68,7 @@ class KillServerTest {
     void everyAcknowledgedTransferSurvivesRepeatedKillsExactlyOnce(@TempDir Path data) throws Exception {
         ExecutorService threads = Executors.newCachedThreadPool();
         List<Plait> clients = new ArrayList<>();
-        try (ServerProcess server = ServerProcess.start(data, List.of())) {
+        try (ServerProcess server = ServerProcess.start(data, List.of(Programs.SHORT_LIVED))) {
             for (int i = 0; i < CLIENTS; i++) {
                 clients.add(Plait.connect(server.url()));
             }

@@ -14,6 +14,15 @@ public final class Programs {
     public static final Path CHECKOUT = Path.of(System.getProperty("plait.checkout"));
     public static final Path THIS_JDK = Path.of(System.getProperty("java.home"));
 
+    /**
+     * The tag of a test that counts on short deadlines being met, as leases and heartbeats do. Such tests run one at a
+     * time, after the others, which run two at a time.
+     */
+    public static final String ALONE = "alone";
+
+    /** A program that ends within seconds spends a third of its CPU time on optimizing, and gains nothing by it. */
+    static final String SHORT_LIVED = "-XX:TieredStopAtLevel=1";
+
     public record Result(int status, String out, String err) {}
 
     private Programs() {}
@@ -36,7 +45,7 @@ public final class Programs {
 
     public static List<String> java(Path jdk, String... arguments) {
         List<String> command = new ArrayList<>(
-                List.of(jdk.resolve("bin/java").toString(), "-cp", System.getProperty("java.class.path")));
+                List.of(jdk.resolve("bin/java").toString(), SHORT_LIVED, "-cp", System.getProperty("java.class.path")));
         command.addAll(List.of(arguments));
         return command;
     }
@@ -47,11 +56,26 @@ public final class Programs {
         return run(directory, command);
     }
 
+    /** Runs a benchmark briefly, to see that it works. It has to succeed; its figures mean nothing. */
+    public static Result bench(Path directory, String... arguments) throws Exception {
+        ProcessBuilder program = new ProcessBuilder(java(THIS_JDK, "dev.plait.benchmarks.Main"));
+        program.command().addAll(List.of(arguments));
+        program.command().addAll(List.of("--quick", "--json"));
+        // For the servers and clients that it starts.
+        program.environment().put("JDK_JAVA_OPTIONS", SHORT_LIVED);
+        Result result = run(directory, program);
+        assertThat(result.status()).as(result.err()).isZero();
+        return result;
+    }
+
     public static Result run(Path directory, List<String> command) throws Exception {
+        return run(directory, new ProcessBuilder(command));
+    }
+
+    private static Result run(Path directory, ProcessBuilder program) throws Exception {
         Path out = Files.createTempFile(directory, "out", ".txt");
         Path err = Files.createTempFile(directory, "err", ".txt");
-        Process process = new ProcessBuilder(command)
-                .directory(directory.toFile())
+        Process process = program.directory(directory.toFile())
                 .redirectOutput(out.toFile())
                 .redirectError(err.toFile())
                 .start();

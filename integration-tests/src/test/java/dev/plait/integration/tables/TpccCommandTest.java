@@ -11,20 +11,8 @@ import org.junit.jupiter.api.io.TempDir;
 class TpccCommandTest {
     @Test
     void everyCasePrintsItsFigures(@TempDir Path directory) throws Exception {
-        Programs.Result result = Programs.run(
-                directory,
-                Programs.java(
-                        Programs.THIS_JDK,
-                        "dev.plait.benchmarks.Main",
-                        "tpcc",
-                        "--quick",
-                        "--json",
-                        "--workers",
-                        "1",
-                        "--systems",
-                        "plait"));
+        Programs.Result result = Programs.bench(directory, "tpcc", "--workers", "1", "--systems", "plait");
 
-        assertThat(result.status()).as(result.err()).isZero();
         assertThat(result.out())
                 .contains("{\"case\": \"durable/1-worker\", \"system\": \"plait\", \"metric\": \"throughput\"")
                 .contains("memory/", "\"replay\"", "\"takeover\"", "lone/", "bare-tree");
