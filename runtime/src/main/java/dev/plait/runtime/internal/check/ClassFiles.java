@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import lombok.extern.slf4j.Slf4j;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
@@ -25,6 +26,9 @@ import org.objectweb.asm.tree.MethodNode;
 @Slf4j
 final class ClassFiles {
     private static final int VERSION_OFFSET = 6;
+
+    /** A jar, except for the directory in which Spring Boot packs the application's own classes. */
+    private static final Pattern LIBRARY = Pattern.compile("(?!.*-INF/classes[!/]*$).*\\.jar.*");
 
     private final Class<?> shared;
     private final boolean byNameAlone;
@@ -92,7 +96,7 @@ final class ClassFiles {
         return type.getProtectionDomain() == shared.getProtectionDomain()
                 && (source == null
                         || source.getLocation() == null
-                        || !source.getLocation().getPath().contains(".jar"));
+                        || !LIBRARY.matcher(source.getLocation().getPath()).matches());
     }
 
     private static String organization(Class<?> type) {
