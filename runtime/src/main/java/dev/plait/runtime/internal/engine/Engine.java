@@ -147,6 +147,12 @@ public final class Engine implements Plait {
         return new Deployer(log, settings.slices() != null, this::requireUsable);
     }
 
+    /** For frameworks that begin and end transactions in separate steps. */
+    public Transactions transactions() {
+        requireUsable();
+        return transactions;
+    }
+
     /** For tools that look beneath the objects. */
     public LogAccess access() {
         return log;

@@ -2,37 +2,22 @@ package dev.plait.runtime.internal.txn;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.plait.protocol.internal.entry.KeyHash;
-import dev.plait.runtime.ConflictException;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.Transaction;
-import dev.plait.runtime.TrimmedException;
 import dev.plait.runtime.internal.client.LogAccess;
 import dev.plait.runtime.internal.object.Counters;
 import dev.plait.runtime.internal.view.Snapshots;
 import java.time.Clock;
-import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import lombok.RequiredArgsConstructor;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Begins one client's transactions and retries them.
- *
- * <p>A refused transaction backs off for a random, growing time. After a few refusals it queues at the sequencer for a
- * turn on its keys instead and, if its keys keep changing, on its whole objects.
- */
+/** Begins one client's transactions, and runs their bodies. */
 @RequiredArgsConstructor
 public final class Transactions {
     private static final ThreadLocal<@Nullable Attempt> CURRENT = new ThreadLocal<>();
-    private static final int REFUSALS_BEFORE_TURN = 3;
-    private static final int REFUSALS_BEFORE_WHOLE_TURN = 6;
-    private static final long FIRST_BACK_OFF_NANOS = 100_000;
-    private static final long MAX_BACK_OFF_NANOS = 20_000_000;
-    private static final long MIN_HOLD_NANOS = 100_000_000;
-
     private final LogAccess log;
     private final Snapshots snapshots;
     private final Clock clock;
@@ -60,6 +45,15 @@ public final class Transactions {
 
     public Transaction begin() {
         return enterWithSnapshot(false);
+    }
+
+    public Transaction beginSnapshot() {
+        return enterWithSnapshot(true);
+    }
+
+    /** Makes this the thread's transaction, as when a framework sets one aside and takes it up again. */
+    public static void switchTo(@Nullable Attempt attempt) {
+        CURRENT.set(attempt);
     }
 
     public <R extends @Nullable Object, E extends Throwable> R snapshot(Plait.Body<R, E> body) throws E {
@@ -106,42 +100,20 @@ public final class Transactions {
         if (current() != null) {
             return runIn(enter(false), body);
         }
-        long deadline = log.deadline();
-        List<KeyHash> claims = List.of();
-        long longestNanos = 0;
-        for (int refusals = 1; ; refusals++) {
-            Scope scope = enter(false);
-            long start = log.nanos();
-            try (scope) {
-                if (!claims.isEmpty()) {
-                    scope.attempt.takeTurn(claims, MIN_HOLD_NANOS + 4 * longestNanos);
-                    start = log.nanos();
-                }
-                return runIn(scope, body);
-            } catch (ConflictException e) {
-                long now = log.nanos();
-                if (!scope.attempt.wasRefusedWith(e) || now - deadline >= 0) {
-                    throw e;
-                }
-                longestNanos = Math.max(longestNanos, now - start);
-                // Others are already queueing if it had to yield, and backing off would only leave it behind them.
-                if (!claims.isEmpty()
-                        || refusals >= REFUSALS_BEFORE_TURN
-                        || e.reason() == ConflictException.Reason.YIELDED) {
-                    claims = scope.attempt.claims(refusals >= REFUSALS_BEFORE_WHOLE_TURN);
-                }
-                if (claims.isEmpty() || refusals > REFUSALS_BEFORE_WHOLE_TURN) {
-                    backOff(refusals);
-                }
-            } catch (TrimmedException e) {
-                // A snapshot that has left the history window is one more reason to run again.
-                if (!scope.attempt.hasSnapshot()
-                        || scope.attempt.snapshot() > e.trimmedThrough()
-                        || log.nanos() - deadline >= 0) {
+        Retries retries = retries();
+        while (true) {
+            try {
+                return runIn(retries.begin(), body);
+            } catch (PlaitException e) {
+                if (!retries.awaitNextAfter(e)) {
                     throw e;
                 }
             }
         }
+    }
+
+    public Retries retries() {
+        return new Retries(this, log);
     }
 
     public void afterCommit(Runnable work) {
@@ -165,7 +137,7 @@ public final class Transactions {
         attempt.release();
     }
 
-    private Scope enter(boolean readOnly) {
+    Scope enter(boolean readOnly) {
         Attempt attempt = current();
         if (attempt == null) {
             attempt = new Attempt(this, log, snapshots);
@@ -185,18 +157,12 @@ public final class Transactions {
         }
     }
 
-    private static <R extends @Nullable Object, E extends Throwable> R runIn(Scope scope, Plait.Body<R, E> body)
+    private static <R extends @Nullable Object, E extends Throwable> R runIn(Transaction scope, Plait.Body<R, E> body)
             throws E {
         try (scope) {
             R result = body.run();
             scope.commit();
             return result;
         }
-    }
-
-    /** An interrupt ends the wait early, and the next attempt's first request reports it. */
-    private void backOff(int refusals) {
-        long limit = Math.min(FIRST_BACK_OFF_NANOS << Math.min(refusals - 1, 20), MAX_BACK_OFF_NANOS);
-        log.pause(log.random().nextLong(limit));
     }
 }
