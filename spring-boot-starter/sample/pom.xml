@@ -11,4 +11,24 @@
   <artifactId>plait-spring-boot-sample</artifactId>
   <description>A Spring Boot application, built and run as users do, once for each line of Boot.</description>
   <packaging>pom</packaging>
+
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+
+  <profiles>
+    <!-- The sample is a test, so a build without tests need not download two lines of Boot. -->
+    <profile>
+      <id>sample</id>
+      <activation>
+        <property>
+          <name>!skipTests</name>
+        </property>
+      </activation>
+      <modules>
+        <module>boot3</module>
+        <module>boot4</module>
+      </modules>
+    </profile>
+  </profiles>
 </project>
