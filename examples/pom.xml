@@ -19,5 +19,10 @@
       <groupId>dev.plait</groupId>
       <artifactId>plait-server</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.plait</groupId>
+      <artifactId>plait-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

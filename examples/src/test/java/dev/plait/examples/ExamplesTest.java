@@ -1,15 +1,20 @@
 package dev.plait.examples;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.View;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -55,5 +60,26 @@ class ExamplesTest {
             assertThat(bank.balance("1", View.at(before))).isEqualTo(100);
             assertThat(bank.audit()).isEqualTo(150);
         }
+    }
+
+    @Test
+    void programsPrintWhatTheyShow() {
+        PrintStream original = System.out;
+        ByteArrayOutputStream printed = new ByteArrayOutputStream();
+        System.setOut(new PrintStream(printed, true, UTF_8));
+        try {
+            Stream.<Consumer<String[]>>of(Namespace::main, Ledger::main, JobScheduler::main, AdAnalytics::main)
+                    .forEach(program -> program.accept(new String[0]));
+        } finally {
+            System.setOut(original);
+        }
+        assertThat(printed.toString(UTF_8).lines())
+                .containsExactly(
+                        "east has [], west has [quota]",
+                        "Writer 1 does not have the ledger.",
+                        "[mkdir /a, touch /a/b]",
+                        "running [1]",
+                        "running [2]",
+                        "{/home=Summary[views=2, visitors=1, hottestCell=[1, 0]]}");
     }
 }
