@@ -24,6 +24,23 @@
     </dependency>
     <dependency>
       <groupId>dev.plait</groupId>
+      <artifactId>plait-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- For the architecture rules, which need its classes and not Spring's. -->
+    <dependency>
+      <groupId>dev.plait</groupId>
+      <artifactId>plait-spring-boot-starter</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.plait</groupId>
       <artifactId>plait-examples</artifactId>
       <scope>test</scope>
     </dependency>

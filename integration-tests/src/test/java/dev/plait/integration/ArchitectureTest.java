@@ -36,6 +36,8 @@ class ArchitectureTest {
             Map.entry("proxy", List.of("objects", "codec")),
             Map.entry("blob", List.of("objects", "codec")),
             Map.entry("cli", List.of("server", "blob", "txn", "proxy")),
+            Map.entry("testkit", List.of("server")),
+            Map.entry("spring", List.of("server")),
             Map.entry("examples", List.of("cli")),
             Map.entry("benchmarks", List.of("cli")));
 

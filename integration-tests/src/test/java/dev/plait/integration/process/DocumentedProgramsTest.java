@@ -12,15 +12,23 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Every Java block in the manual is a whole program. It needs no JVM flag, and prints the block that follows it. */
+/**
+ * Every Java block in the manual is a whole program. It needs no JVM flag, and prints the block that follows it. One
+ * that needs a framework names its package, and is a copy of a file that its own module's tests run.
+ */
 class DocumentedProgramsTest {
     private static final Pattern BLOCK =
             Pattern.compile("```java\\n(.*?)```\\n(?:\\s*```text\\n(.*?)```)?", Pattern.DOTALL);
 
-    private record Example(String where, String source, String output) {}
+    private record Example(String where, String source, String output) {
+        boolean isCopy() {
+            return source.startsWith("package ");
+        }
+    }
 
     @TempDir
     Path scratch;
@@ -36,8 +44,23 @@ class DocumentedProgramsTest {
         return tests(() -> jdk);
     }
 
+    @Test
+    void copiesMatchTheirFiles() throws IOException {
+        List<String> files = new ArrayList<>();
+        for (String root : List.of("examples/src", "spring-boot-starter/sample/src")) {
+            try (Stream<Path> paths = Files.walk(Programs.CHECKOUT.resolve(root))) {
+                for (Path file :
+                        paths.filter(path -> path.toString().endsWith(".java")).toList()) {
+                    files.add(Files.readString(file).replace("\r\n", "\n"));
+                }
+            }
+        }
+        assertThat(examples()).filteredOn(Example::isCopy).isNotEmpty().allMatch(copy -> files.contains(copy.source()));
+    }
+
     private Stream<DynamicTest> tests(Supplier<Path> jdk) throws IOException {
         return examples().stream()
+                .filter(example -> !example.isCopy())
                 .map(example -> DynamicTest.dynamicTest(example.where(), () -> run(example, jdk.get())));
     }
 
