@@ -29,7 +29,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Sends one large blob of random bytes through {@code plait blob} with a small heap, and back, and deletes it. */
-@Command(name = "blob", description = "Put, get and collect a blob far larger than the heap, beside small writes.")
+@Command(
+        name = "blob",
+        description = "Put, get and collect a blob far larger than the heap; then put one beside small writes.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class BlobCommand implements Callable<Integer> {
     private static final int BLOCK_BYTES = 1_000_000;
@@ -41,27 +43,15 @@ public final class BlobCommand implements Callable<Integer> {
     @Option(names = "--megabytes", paramLabel = "N", description = "Default: 5000, or 200 with --quick.")
     private @Nullable Integer givenMegabytes;
 
-    private int megabytes;
-
     @Override
     public Integer call() throws IOException, InterruptedException {
-        megabytes = report.count("--megabytes", givenMegabytes, 5000, 200);
+        int megabytes = report.count("--megabytes", givenMegabytes, 5000, 200);
         try (ScratchDirectory data = ScratchDirectory.create("plait-blob");
                 ServerProcess server = ServerProcess.start(data.path(), report.heap("512m"));
                 Plait plait = Plait.connect(server.url())) {
             BlobStore blobs = BlobStore.open(plait);
-            SharedMap<Long, Long> small = SharedMap.open(plait, "small", Long.class, Long.class);
-            var unused = latencies(small, after(report.size(5, 1)));
-            show("small-writes/alone", latencies(small, after(report.size(5, 1))));
-
-            CompletableFuture<Double> put =
-                    CompletableFuture.supplyAsync(() -> put(server.url()), task -> new Thread(task).start());
-            while (!put.isDone() && plait.log().streams(BlobStore.OBJECT, "", 1).isEmpty()) {
-                Thread.sleep(10);
-            }
-            show("small-writes/upload", latencies(small, put::isDone));
-            report.figure(CASE, "put", "MB/s", put.join());
-            report.figure(CASE, "throughput", "MB/s", get(server.url()));
+            report.figure(CASE, "put", "MB/s", put(server.url(), megabytes));
+            report.figure(CASE, "throughput", "MB/s", get(server.url(), megabytes));
             report.figure(CASE, "disk", "MB", megabytesIn(data.path()));
 
             blobs.delete("large");
@@ -71,11 +61,27 @@ public final class BlobCommand implements Callable<Integer> {
             report.figure(CASE, "collect", "s", (System.nanoTime() - start) / 1e9);
             Thread.sleep(report.size(20_000, 2_000));
             report.figure(CASE, "disk-after", "MB", megabytesIn(data.path()));
+
+            besideSmallWrites(plait, server.url(), Math.min(megabytes, 500));
         }
         return 0;
     }
 
-    private double put(String url) {
+    private void besideSmallWrites(Plait plait, String url, int megabytes) throws InterruptedException {
+        SharedMap<Long, Long> small = SharedMap.open(plait, "small", Long.class, Long.class);
+        var unused = latencies(small, after(report.size(20, 1)));
+        show("small-writes/alone", latencies(small, after(report.size(5, 1))));
+
+        CompletableFuture<Double> put =
+                CompletableFuture.supplyAsync(() -> put(url, megabytes), task -> new Thread(task).start());
+        while (!put.isDone() && plait.log().streams(BlobStore.OBJECT, "", 1).isEmpty()) {
+            Thread.sleep(10);
+        }
+        show("small-writes/upload", latencies(small, put::isDone));
+        report.figure("small-writes/upload", "put", "MB/s", put.join());
+    }
+
+    private static double put(String url, int megabytes) {
         try {
             long start = System.nanoTime();
             Process process = command("put", url);
@@ -84,13 +90,13 @@ public final class BlobCommand implements Callable<Integer> {
                     out.write(block(i));
                 }
             }
-            return rateOnSuccess(process, start);
+            return rateOnSuccess(process, megabytes, start);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    private double get(String url) throws IOException {
+    private static double get(String url, int megabytes) throws IOException {
         long start = System.nanoTime();
         Process process = command("get", url);
         try (InputStream in = process.getInputStream()) {
@@ -100,7 +106,7 @@ public final class BlobCommand implements Callable<Integer> {
                 }
             }
         }
-        return rateOnSuccess(process, start);
+        return rateOnSuccess(process, megabytes, start);
     }
 
     private static Process command(String verb, String url) throws IOException {
@@ -108,7 +114,7 @@ public final class BlobCommand implements Callable<Integer> {
                 Jvms.java(List.of("-Xmx128m"), "dev.plait.cli.Main", "blob", verb, "--url", url, "large", "-"));
     }
 
-    private double rateOnSuccess(Process process, long startNanos) {
+    private static double rateOnSuccess(Process process, int megabytes, long startNanos) {
         if (process.onExit().join().exitValue() != 0) {
             throw new PlaitException("plait blob failed; its own message is above.");
         }
