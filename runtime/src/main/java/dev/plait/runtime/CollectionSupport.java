@@ -1,8 +1,10 @@
 package dev.plait.runtime;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,14 @@ public interface CollectionSupport {
      * call's result untouched. An object may be in the list many times. The first failure is thrown.
      */
     <T, R extends @Nullable Object> List<R> readAll(List<T> objects, BiFunction<? super T, Integer, R> call);
+
+    /**
+     * Like {@link Watches#await}, for one of many waiters: the server holds the object's writes back until a call has this
+     * argument, or given null, until any call. What other writes do to the condition may be missed until the timeout.
+     *
+     * <p>To save a round trip it starts from whatever state a local view holds, which may even lack this client's writes.
+     */
+    <T> boolean awaitCall(T object, @Nullable Long argument, Predicate<? super T> condition, Duration timeout);
 
     /**
      * Runs the body in the thread's transaction, if it has one, without its reads counting for conflicts. It is for

@@ -51,6 +51,7 @@ final class Audit {
         Checker.check(world.history, audit.lists);
         world.followers.forEach(follower -> follower.audit(audit.lists));
         world.followers.clear();
+        audit.checkPredecessors();
         audit.checkByAddress(auditor);
         audit.checkListing(auditor);
         // Until then a node may look healthy, and yet miss the last mark.
@@ -115,6 +116,18 @@ final class Audit {
             }
             lists.put(stream, list);
             trims.put(stream, bounds.trimmedThrough());
+        }
+    }
+
+    /** A view that believed a wrong one would skip an entry. */
+    private void checkPredecessors() {
+        for (Operation op : world.history.operations) {
+            if (op.fate == Operation.Fate.DONE && !op.appends.isEmpty()) {
+                Long before = lists.get(op.appends.get(0)).lowerKey(op.address);
+                if (op.previous >= op.address || (before != null && before > op.previous)) {
+                    throw new Violation(op + " was told that it follows " + op.previous + ", and not " + before);
+                }
+            }
         }
     }
 

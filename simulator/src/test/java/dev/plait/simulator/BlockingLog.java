@@ -124,8 +124,8 @@ final class BlockingLog implements LogAccess {
     }
 
     @Override
-    public Call<Stretch> follow(String subject, long after, long deadline) {
-        return call(deadline, request -> log.follow(request, subject, after));
+    public Call<Stretch> follow(String subject, long after, byte[] cue, long deadline) {
+        return call(deadline, request -> log.follow(request, subject, after, cue));
     }
 
     @Override

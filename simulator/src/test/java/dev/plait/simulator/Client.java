@@ -85,8 +85,8 @@ final class Client {
         return call(request -> log.list(request, prefix, after, limit));
     }
 
-    CompletableFuture<Stretch> follow(String subject, long after) {
-        return call(request -> log.follow(request, subject, after));
+    CompletableFuture<Stretch> follow(String subject, long after, byte[] cue) {
+        return call(request -> log.follow(request, subject, after, cue));
     }
 
     CompletableFuture<OptionalLong> outcome(String token) {
@@ -172,6 +172,7 @@ final class Client {
                 .thenApply(outcome -> {
                     if (outcome instanceof Outcome.Committed committed) {
                         op.address = committed.address();
+                        op.previous = committed.previous();
                         seen = Math.max(seen, op.address);
                         return Operation.Fate.DONE;
                     }

@@ -18,6 +18,9 @@ final class Follower {
     private final SplittableRandom random;
     private final Map<String, NavigableMap<Long, Long>> seen = new TreeMap<>();
     private long through;
+    private int requests;
+    private boolean cued;
+    private boolean auditing;
 
     Follower(World world, Client client, String subject) {
         this.world = world;
@@ -29,10 +32,15 @@ final class Follower {
     }
 
     private void ask() {
-        var unused = client.follow(subject, through).whenComplete((stretch, failure) -> {
+        cued = !auditing && random.nextInt(4) == 0;
+        byte[] cue = cued ? new byte[] {(byte) random.nextInt(16)} : new byte[0];
+        int request = ++requests;
+        var unused = client.follow(subject, through, cue).whenComplete((stretch, failure) -> {
             long pause = random.nextInt(20) == 0 ? Timeline.SECOND : 40 * Timeline.MILLISECOND;
             world.time.after(random.nextBoolean() && failure == null ? 0 : random.nextLong(pause), () -> {
-                if (stretch != null) {
+                if (request != requests) {
+                    return;
+                } else if (stretch != null) {
                     take(stretch);
                 }
                 if (world.followers.contains(this)) {
@@ -61,6 +69,11 @@ final class Follower {
 
     /** Takes what each stream finally holds. */
     void audit(Map<String, NavigableMap<Long, Long>> lists) {
+        auditing = true;
+        if (cued) {
+            // The cue may never come.
+            ask();
+        }
         Map<String, NavigableMap<Long, Long>> due = new TreeMap<>(lists);
         due.keySet().retainAll(subject.equals(Subjects.WHOLE_LOG) ? Workload.LISTS : List.of(subject));
         due.values().removeIf(Map::isEmpty);

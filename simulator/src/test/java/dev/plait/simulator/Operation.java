@@ -35,6 +35,8 @@ final class Operation {
     /** Its entry's address, or its snapshot; -1 if it has neither. */
     long address = -1;
 
+    long previous;
+
     Throwable failure;
     /** What its token said of an unknown outcome: the address, 0 for never, or -1 if it said nothing. */
     long settledAt = -1;

@@ -89,7 +89,7 @@ public final class LocksCommand implements Callable<Integer> {
 
     private void compare(String name, Map<String, List<Contender>> systems, int count) throws Exception {
         Map<String, List<Double>> rates = new LinkedHashMap<>();
-        int warmUps = report.quick ? 0 : 3;
+        int warmUps = report.quick ? 0 : 8;
         for (int round = -warmUps; round < (report.quick ? 1 : 3); round++) {
             for (Map.Entry<String, List<Contender>> system : systems.entrySet()) {
                 double rate = rate(system.getValue().subList(0, count), Duration.ofMillis(report.quick ? 500 : 3000));

@@ -7,7 +7,6 @@ import dev.plait.protocol.internal.entry.Part;
 import dev.plait.protocol.internal.entry.Proposal;
 import dev.plait.protocol.internal.entry.Write;
 import dev.plait.runtime.internal.client.LogClients;
-import dev.plait.runtime.internal.client.Outcome;
 import dev.plait.runtime.internal.client.ThreadedLogClient;
 import dev.plait.runtime.internal.client.Turn;
 import java.time.Duration;
@@ -27,7 +26,7 @@ class TurnTest {
 
             Proposal commit = new Proposal(writes, turn.snapshot(), keys, turn.id());
 
-            assertThat(log.append(commit, log.deadline()).await()).isEqualTo(new Outcome.Committed(1));
+            assertThat(log.append(commit, log.deadline()).await()).hasFieldOrPropertyWithValue("address", 1L);
         }
     }
 }

@@ -28,6 +28,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -231,13 +232,35 @@ class CallsTest extends WithStore {
             return proceed.call();
         })) {
             Counter counter = client.open("c", Counter.class);
+            assertThat(counter.count()).isZero();
+            // The view has yet to fetch this one, and so cannot play the next by itself.
+            client.runAsync(counter, same -> same.add(1)).join();
             interruptAfterAppend.set(true);
             OutcomeUnknownException unknown = catchThrowableOfType(OutcomeUnknownException.class, counter::next);
             assertThat(Thread.interrupted()).isTrue();
             assertThat(unknown)
                     .hasMessageContaining("do not repeat")
                     .hasCauseInstanceOf(InterruptedCallException.class);
-            assertThat(client.log().outcome(unknown.token())).hasValue(2);
+            assertThat(client.log().outcome(unknown.token())).hasValue(3);
+        }
+    }
+
+    @Test
+    void anObjectsOnlyWriterReadsNothingBack() {
+        AtomicInteger reads = new AtomicInteger();
+        try (Plait client = Fixtures.intercepted("mem:", (method, proceed) -> {
+            reads.addAndGet(method.equals("read") ? 1 : 0);
+            return proceed.call();
+        })) {
+            Counter counter = client.open("c", Counter.class);
+            long first = counter.next();
+            reads.set(0);
+            for (int i = 1; i <= 20; i++) {
+                client.log().append("other", new byte[1]);
+                counter.add(1);
+                assertThat(counter.next()).isEqualTo(first + 2 * i);
+            }
+            assertThat(reads).hasValue(0);
         }
     }
 

@@ -269,4 +269,23 @@ class WatchesTest extends WithServer {
         assertThatThrownBy(() -> plait.transact(() -> watches.await(counter, c -> true, Duration.ZERO)))
                 .hasMessageContaining("outside");
     }
+
+    @Test
+    void aWaiterForOneArgumentSleepsThroughOtherCalls() throws Exception {
+        Counter counter = plait.open("c", Counter.class);
+        counter.add(1);
+        Plait other = newClient();
+        Counter watched = other.open("c", Counter.class);
+        BlockingQueue<Long> seen = new LinkedBlockingQueue<>();
+        long awaited = 0x1234_5678_9abcL;
+        CompletableFuture<Boolean> done = CompletableFuture.supplyAsync(() -> other.collectionSupport()
+                .awaitCall(watched, awaited, c -> seen.add(c.count()) && c.count() > awaited, Duration.ofMinutes(1)));
+        assertThat(next(seen)).isEqualTo(1);
+
+        IntStream.range(0, 20).forEach(i -> counter.add(1));
+        counter.add(awaited);
+
+        assertThat(done.get(30, TimeUnit.SECONDS)).isTrue();
+        assertThat(seen).containsExactly(21 + awaited);
+    }
 }

@@ -89,7 +89,9 @@ public final class Appender {
     private record Pending(
             Writer writer, Origin origin, Proposal proposal, List<Part> parts, long bytes, long roomBytes) {}
 
-    private record Batch(long first, List<Pending> entries, Set<NodeId> awaited) {
+    private record Granted(Pending pending, long previous) {}
+
+    private record Batch(long first, List<Granted> entries, Set<NodeId> awaited) {
         long last() {
             return first + entries.size() - 1;
         }
@@ -258,13 +260,13 @@ public final class Appender {
     }
 
     public void onVerdicts(Verdicts verdicts) {
-        List<Pending> granted = new ArrayList<>(verdicts.verdicts().size());
+        List<Granted> granted = new ArrayList<>(verdicts.verdicts().size());
         long first = verdicts.first();
         long bytes = 0;
         for (Verdict verdict : verdicts.verdicts()) {
             Pending pending = requireNonNull(undecided.remove(verdict.ticket()), "a verdict on no candidate");
             if (verdict.granted()) {
-                granted.add(pending);
+                granted.add(new Granted(pending, verdict.previous()));
                 bytes += pending.bytes() - BOOKKEEPING_BYTES;
                 // Writes that waited for a turn are decided together, however many they are.
                 if (bytes >= MAX_BATCH_BYTES) {
@@ -290,11 +292,15 @@ public final class Appender {
     }
 
     /** Sends each entry, once, to each of its log replicas and stream replicas. */
-    private void store(long first, long commitMillis, List<Pending> granted) {
+    private void store(long first, long commitMillis, List<Granted> granted) {
         Map<NodeId, List<Entry>> shares = new LinkedHashMap<>();
         long address = first;
-        for (Pending pending : granted) {
-            Entry entry = new Entry(address++, pending.origin(), commitMillis, pending.parts());
+        for (Granted one : granted) {
+            Entry entry = new Entry(
+                    address++,
+                    one.pending().origin(),
+                    commitMillis,
+                    one.pending().parts());
             long shards = Shards.of(entry);
             for (Layout.Seat seat : layout.seats()) {
                 if ((seat.shards() & shards) != 0) {
@@ -312,7 +318,7 @@ public final class Appender {
         if (batch.awaited().remove(from) && batch.awaited().isEmpty()) {
             storing.remove(batch.first());
             stored.add(batch);
-            batch.entries().forEach(this::releaseRoom);
+            batch.entries().forEach(one -> releaseRoom(one.pending()));
             outbox.send(layout.sequencer(), new BatchStored(batch.first(), batch.last()));
         }
     }
@@ -326,8 +332,8 @@ public final class Appender {
         while (!stored.isEmpty() && stored.element().last() <= mark) {
             Batch batch = stored.remove();
             long address = batch.first();
-            for (Pending pending : batch.entries()) {
-                finish(pending, new Appended(pending.origin().sequence(), address++));
+            for (Granted one : batch.entries()) {
+                finish(one.pending(), new Appended(one.pending().origin().sequence(), address++, one.previous()));
             }
         }
     }

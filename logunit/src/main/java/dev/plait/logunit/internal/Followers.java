@@ -14,6 +14,7 @@ import dev.plait.protocol.internal.message.Message.Reply;
 import dev.plait.protocol.internal.message.Message.ScanLog;
 import dev.plait.protocol.internal.message.Message.StretchReply;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -41,6 +42,10 @@ public final class Followers {
 
     private static final int REPLY_BYTES = 256 << 10;
 
+    // Past either of these, a request is answered without its cue.
+    private static final int HELD_BYTES = 32 << 10;
+    private static final long ALL_HELD_BYTES = 32 << 20;
+
     /** Gets the first of the entries in a committed range. */
     interface Source {
         void scan(ScanLog range, Consumer<Reply> reply);
@@ -55,6 +60,10 @@ public final class Followers {
     private final Lane newest = new Lane();
     private final Lane others = new Lane();
     private long scans;
+    private long heldBytes;
+
+    /** Null until somebody follows. */
+    private @Nullable LogTail tail;
 
     private static final class Lane {
         long from = -1;
@@ -90,6 +99,14 @@ public final class Followers {
         final Consumer<Reply> reply;
         private @Nullable Group group;
         private boolean over;
+
+        /** The entries that wait for the cue. */
+        private final List<Entry> held = new ArrayList<>(0);
+
+        private long bytes;
+
+        /** A stretch may begin before this, and repeat entries that it holds. */
+        private long through;
     }
 
     /** Takes a request whose address is committed here. */
@@ -97,8 +114,14 @@ public final class Followers {
         if (!parked.over) {
             Group group = groups.computeIfAbsent(parked.request.after(), after -> new Group());
             group.through = parked.request.after();
+            parked.through = parked.request.after();
             group.add(parked);
             oldestFirst.add(parked);
+            tail = tail != null ? tail : new LogTail();
+            Stretch missed = tail.after(group.through);
+            if (missed != null) {
+                match(group.through, missed);
+            }
             scanWhatIsDue();
         }
     }
@@ -107,6 +130,7 @@ public final class Followers {
         parked.over = true;
         Group group = parked.group;
         if (group != null && oldestFirst.remove(parked)) {
+            heldBytes -= parked.bytes;
             group.bySubject.computeIfPresent(
                     parked.request.subject(), (subject, all) -> all.remove(parked) && all.isEmpty() ? null : all);
             if (--group.size == 0) {
@@ -117,14 +141,16 @@ public final class Followers {
 
     /** Takes the entries that the mark is about to pass while they are still at hand, if this node has them all. */
     public Runnable beforeMark(long mark) {
-        if (groups.isEmpty()) {
-            return this::scanWhatIsDue;
+        LogTail recent = tail;
+        if (recent == null) {
+            return () -> {};
         }
         long after = store.mark();
         List<Entry> entries =
                 store.held().stream().filter(entry -> entry.address() <= mark).toList();
         return () -> {
             if (mark > after && entries.size() == mark - after) {
+                recent.add(after, entries);
                 match(after, new Stretch(entries, mark, true));
             }
             scanWhatIsDue();
@@ -220,21 +246,39 @@ public final class Followers {
     }
 
     private void offer(Parked parked, List<Entry> entries, Stretch stretch) {
-        List<Entry> page = new ArrayList<>();
         long through = stretch.through();
-        long bytes = 0;
+        boolean due = !stretch.whole();
         for (Entry entry : entries) {
-            if (bytes >= REPLY_BYTES) {
+            if (parked.bytes >= REPLY_BYTES) {
                 through = entry.address() - 1;
                 break;
-            } else if (entry.address() > parked.request.after()) {
-                page.add(entry);
-                bytes += EntryCodec.maxBytes(entry.parts());
+            } else if (entry.address() > parked.through) {
+                long bytes = EntryCodec.maxBytes(entry.parts());
+                parked.held.add(entry);
+                parked.bytes += bytes;
+                parked.through = entry.address();
+                heldBytes += bytes;
+                due = due
+                        || parked.bytes > HELD_BYTES
+                        || heldBytes > ALL_HELD_BYTES
+                        || hasCue(entry, parked.request.cue());
             }
         }
-        if (!page.isEmpty() || !stretch.whole()) {
-            answer(parked, new StretchReply(parked.request.id(), new Stretch(page, through, stretch.whole())));
+        if (due) {
+            answer(parked, through, stretch.whole());
         }
+    }
+
+    private static boolean hasCue(Entry entry, byte[] cue) {
+        for (Part part : entry.parts()) {
+            byte[] payload = part.payload();
+            for (int at = 0; at + cue.length <= payload.length; at++) {
+                if (Arrays.equals(payload, at, at + cue.length, cue, 0, cue.length)) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     private void reportProgress() {
@@ -244,8 +288,12 @@ public final class Followers {
             if (through - oldest.request.after() < PROGRESS_ADDRESSES) {
                 return;
             }
-            answer(oldest, new StretchReply(oldest.request.id(), new Stretch(List.of(), through, true)));
+            answer(oldest, through, true);
         }
+    }
+
+    private void answer(Parked parked, long through, boolean whole) {
+        answer(parked, new StretchReply(parked.request.id(), new Stretch(parked.held, through, whole)));
     }
 
     private void answer(Parked parked, Reply reply) {

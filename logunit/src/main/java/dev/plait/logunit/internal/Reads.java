@@ -3,6 +3,7 @@ package dev.plait.logunit.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.logunit.internal.store.EntryStore;
+import dev.plait.protocol.internal.entry.Limits;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
 import dev.plait.protocol.internal.layout.Layout;
@@ -82,6 +83,9 @@ public final class Reads {
         Follow request = parked.request;
         if (request.after() < 0) {
             parked.reply.accept(new Refused(request.id(), Refusal.INVALID, "Addresses cannot be negative."));
+        } else if (request.cue().length > Limits.CUE_BYTES) {
+            parked.reply.accept(
+                    new Refused(request.id(), Refusal.INVALID, "A cue has at most " + Limits.CUE_BYTES + " bytes."));
         } else {
             whenCommitted(request.after(), request.id(), parked.reply, () -> followers.add(parked));
         }

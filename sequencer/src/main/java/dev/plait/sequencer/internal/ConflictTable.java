@@ -62,6 +62,11 @@ final class ConflictTable {
         return null;
     }
 
+    /** The stream has not been written since this address. */
+    long lastWrite(long stream) {
+        return Math.max(forgottenThrough, get(stream));
+    }
+
     int size() {
         return newer.size() + older.size();
     }

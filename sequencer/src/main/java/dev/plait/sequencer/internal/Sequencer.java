@@ -169,16 +169,18 @@ public final class Sequencer {
 
     private Verdict decide(Candidate candidate) {
         if (!writers.contains(candidate.writer())) {
-            return new Verdict(candidate.ticket(), true, null);
+            return new Verdict(candidate.ticket(), true, null, 0);
         }
         Conflict conflict = candidate.reads().isEmpty() ? null : findConflict(candidate);
         if (conflict == null) {
             conflict = conflicts.checkGuards(candidate.guards());
         }
-        if (conflict == null) {
-            conflicts.record(candidate.writes(), ++tail);
+        if (conflict != null) {
+            return new Verdict(candidate.ticket(), false, conflict, 0);
         }
-        return new Verdict(candidate.ticket(), false, conflict);
+        long previous = candidate.writes().isEmpty() ? tail : conflicts.lastWrite(candidate.writes().get(0).stream());
+        conflicts.record(candidate.writes(), ++tail);
+        return new Verdict(candidate.ticket(), false, null, previous);
     }
 
     private @Nullable Conflict findConflict(Candidate candidate) {

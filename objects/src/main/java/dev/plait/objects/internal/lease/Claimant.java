@@ -135,13 +135,12 @@ public final class Claimant {
                 throw new UnavailableException(
                         Claims.MAX_CLAIMS + " callers already hold or wait for '" + name + "', which is the limit.");
             }
-            Standing standing = place.standing();
-            while (standing == Standing.WAITING && lease.isValid() && deadline - System.nanoTime() > 0) {
-                standing = await(id, Math.min(PATIENCE_NANOS, deadline - System.nanoTime()));
+            while (place.standing() == Standing.WAITING && lease.isValid() && deadline - System.nanoTime() > 0) {
+                place = await(id, place, Math.min(PATIENCE_NANOS, deadline - System.nanoTime()));
             }
-            if (standing == Standing.GRANTED && lease.isValid()) {
+            if (place.standing() == Standing.GRANTED && lease.isValid()) {
                 return new Grant(id, lease, place.token(), onLost);
-            } else if (standing != Standing.ABSENT) {
+            } else if (place.standing() != Standing.ABSENT) {
                 keeper.eventually(lease, () -> claims.release(id));
             }
             return null;
@@ -151,16 +150,20 @@ public final class Claimant {
         }
     }
 
-    private Standing await(long id, long nanos) {
-        Standing[] seen = {Standing.WAITING};
-        Predicate<Claims> decided = queue -> {
-            seen[0] = queue.standing(id);
-            return seen[0] != Standing.WAITING;
+    /** Only its blocker's release wakes a waiter, so a hand-over costs the same however long the queue is. */
+    private Place await(long id, Place before, long nanos) {
+        Place[] seen = {before};
+        Predicate<Claims> moved = queue -> {
+            seen[0] = queue.placeOf(id);
+            return !seen[0].equals(before);
         };
-        if (!plait.watches().await(claims, decided, Duration.ofNanos(nanos))) {
+        if (!plait.collectionSupport().awaitCall(claims, before.blocker(), moved, Duration.ofNanos(nanos))) {
             releaseDead();
+        } else if (seen[0].standing() != Standing.ABSENT) {
+            return seen[0];
         }
-        return seen[0];
+        // What the wait saw may be from before the claim was made.
+        return claims.placeOf(id);
     }
 
     /** A lease never comes back, so this needs no transaction. Returns whether it found any. */

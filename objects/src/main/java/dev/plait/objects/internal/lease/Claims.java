@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A queue of claims on a capacity. Those at its head that fit are granted, so a claim that has been granted stays so until
@@ -35,7 +36,12 @@ public abstract class Claims {
         GRANTED
     }
 
-    record Place(Standing standing, long token) {}
+    /**
+     * Where a claim stands.
+     *
+     * @param blocker the last claim ahead of it that cannot be granted together with it, if there is one
+     */
+    record Place(Standing standing, long token, @Nullable Long blocker) {}
 
     Claims(int capacity) {
         this.capacity = capacity;
@@ -60,17 +66,17 @@ public abstract class Claims {
     @Unchecked
     Place add(@ConflictKey long id, long lease, int weight, String label, boolean waits) {
         if (queue.size() >= MAX_CLAIMS) {
-            return new Place(Standing.ABSENT, 0);
+            return new Place(Standing.ABSENT, 0, null);
         }
         // The time keeps tokens rising when the object is deleted, rolled back or restored.
         lastToken = Math.max(lastToken + 1, ChronoUnit.MICROS.between(Instant.EPOCH, CallContext.now()));
         queue.add(new Claim(id, lease, weight, lastToken, label));
-        Standing standing = standing(id);
-        if (standing == Standing.WAITING && !waits) {
+        Place place = placeOf(id);
+        if (place.standing() == Standing.WAITING && !waits) {
             queue.remove(queue.size() - 1);
-            standing = Standing.ABSENT;
+            return new Place(Standing.ABSENT, lastToken, null);
         }
-        return new Place(standing, lastToken);
+        return place;
     }
 
     @Mutator(name = "claimRelease")
@@ -93,9 +99,23 @@ public abstract class Claims {
     }
 
     @Accessor
-    Standing standing(long id) {
+    Place placeOf(long id) {
         int index = indexOf(id);
-        return index < 0 ? Standing.ABSENT : index < granted() ? Standing.GRANTED : Standing.WAITING;
+        if (index < 0) {
+            return new Place(Standing.ABSENT, 0, null);
+        }
+        Claim claim = queue.get(index);
+        if (index < granted()) {
+            return new Place(Standing.GRANTED, claim.token(), null);
+        }
+        int ahead = index - 1;
+        while (ahead >= 0 && (long) queue.get(ahead).weight() + claim.weight() <= capacity) {
+            ahead--;
+        }
+        return new Place(
+                Standing.WAITING,
+                claim.token(),
+                ahead < 0 ? null : queue.get(ahead).id());
     }
 
     /** The granted claims, and as many of those that wait behind them. */

@@ -23,5 +23,8 @@ public final class Limits {
     /** The largest message on a connection: a page that was nearly full when the largest entry joined it. */
     public static final int FRAME_BYTES = ENTRY_PAYLOAD_BYTES + ENTRY_OVERHEAD_BYTES + PAGE_BYTES;
 
+    /** The most that a follower can ask a node to look for in each entry. */
+    public static final int CUE_BYTES = 32;
+
     private Limits() {}
 }

@@ -87,10 +87,10 @@ public sealed interface Message {
     record GetBounds(long id, String stream) implements Message {}
 
     /**
-     * Asks for the parts of a {@linkplain Subjects subject} after an address. The answer waits until there are some, until
-     * the log turns out not to be whole, or until it has grown much.
+     * Asks for the parts of a {@linkplain Subjects subject} after an address. The answer waits until one has the cue among its
+     * bytes, until the log turns out not to be whole, or until it has grown much. Every part has the empty cue.
      */
-    record Follow(long id, String subject, long after) implements Message {}
+    record Follow(long id, String subject, long after, byte[] cue) implements Message {}
 
     /** Withdraws a {@link Follow}. It has no answer. */
     record Unfollow(long id) implements Message {}
@@ -127,7 +127,8 @@ public sealed interface Message {
 
     record InvokeReply(long id, long at, byte[] answer) implements Reply {}
 
-    record Appended(long id, long address) implements Reply {}
+    /** The first stream that the entry has data for has no entry between {@code previous} and the address. */
+    record Appended(long id, long address, long previous) implements Reply {}
 
     record Conflicted(long id, Conflict conflict) implements Reply {}
 

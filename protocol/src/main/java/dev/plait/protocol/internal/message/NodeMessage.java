@@ -165,8 +165,12 @@ public sealed interface NodeMessage {
             long turn,
             List<Guard> guards) {}
 
-    /** The decision on a candidate. It is granted unless it has a conflict or its writer is fenced. */
-    record Verdict(long ticket, boolean fenced, @Nullable Conflict conflict) {
+    /**
+     * The decision on a candidate. It is granted unless it has a conflict or its writer is fenced.
+     *
+     * @param previous if it is granted, the first stream that it writes has had no entry since this address
+     */
+    record Verdict(long ticket, boolean fenced, @Nullable Conflict conflict, long previous) {
         public boolean granted() {
             return !fenced && conflict == null;
         }

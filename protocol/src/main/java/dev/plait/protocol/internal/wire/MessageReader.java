@@ -115,12 +115,12 @@ final class MessageReader {
             case Types.INVOKE ->
                 new Invoke(in.varLong(), in.string(Limits.STREAM_NAME_BYTES), in.varLong(), in.bytes());
             case Types.INVOKE_REPLY -> new InvokeReply(in.varLong(), in.varLong(), in.bytes());
-            case Types.APPENDED -> new Appended(in.varLong(), in.varLong());
+            case Types.APPENDED -> new Appended(in.varLong(), in.varLong(), in.varLong());
             case Types.CONFLICTED -> new Conflicted(in.varLong(), readConflict(in));
             case Types.PAGE_REPLY -> new PageReply(in.varLong(), readPage(in));
             case Types.ENTRY_REPLY -> new EntryReply(in.varLong(), EntryCodec.read(in));
             case Types.BOUNDS_REPLY -> new BoundsReply(in.varLong(), new StreamBounds(in.varLong(), in.varLong()));
-            case Types.FOLLOW -> new Follow(in.varLong(), readName(in), in.varLong());
+            case Types.FOLLOW -> new Follow(in.varLong(), readName(in), in.varLong(), in.bytes());
             case Types.UNFOLLOW -> new Unfollow(in.varLong());
             case Types.SCAN_LOG -> new ScanLog(in.varLong(), in.varLong(), in.varLong());
             case Types.STRETCH_REPLY ->

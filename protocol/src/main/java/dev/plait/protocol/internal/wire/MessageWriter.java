@@ -79,7 +79,11 @@ final class MessageWriter {
         } else if (message instanceof GetBounds m) {
             out.u8(Types.GET_BOUNDS).varLong(m.id()).string(m.stream());
         } else if (message instanceof Follow m) {
-            out.u8(Types.FOLLOW).varLong(m.id()).string(m.subject()).varLong(m.after());
+            out.u8(Types.FOLLOW)
+                    .varLong(m.id())
+                    .string(m.subject())
+                    .varLong(m.after())
+                    .bytes(m.cue());
         } else if (message instanceof Unfollow m) {
             out.u8(Types.UNFOLLOW).varLong(m.id());
         } else if (message instanceof ScanLog m) {
@@ -128,7 +132,7 @@ final class MessageWriter {
 
     private static void writeReply(ByteWriter out, Reply reply) {
         if (reply instanceof Appended m) {
-            out.u8(Types.APPENDED).varLong(m.id()).varLong(m.address());
+            out.u8(Types.APPENDED).varLong(m.id()).varLong(m.address()).varLong(m.previous());
         } else if (reply instanceof PageReply m) {
             out.u8(Types.PAGE_REPLY).varLong(m.id()).list(m.page().entries(), MessageWriter::writeStreamEntry);
             out.varLong(m.page().through()).bool(m.page().more());

@@ -180,11 +180,14 @@ final class NodeMessages {
     }
 
     private static void writeVerdict(ByteWriter out, Verdict verdict) {
-        out.varLong(verdict.ticket()).bool(verdict.fenced()).optional(verdict.conflict(), MessageWriter::writeConflict);
+        out.varLong(verdict.ticket())
+                .bool(verdict.fenced())
+                .optional(verdict.conflict(), MessageWriter::writeConflict)
+                .varLong(verdict.previous());
     }
 
     private static Verdict readVerdict(ByteReader in) {
-        return new Verdict(in.varLong(), in.bool(), in.optional(MessageReader::readConflict));
+        return new Verdict(in.varLong(), in.bool(), in.optional(MessageReader::readConflict), in.varLong());
     }
 
     private static void writeFetched(ByteWriter out, Fetched page) {

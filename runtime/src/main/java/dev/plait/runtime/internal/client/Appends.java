@@ -85,7 +85,7 @@ final class Appends {
         }
         Request<Outcome> request = attempt.request();
         if (reply instanceof Appended appended) {
-            request.complete(new Outcome.Committed(appended.address()));
+            request.complete(new Outcome.Committed(appended.address(), appended.previous()));
         } else if (reply instanceof Conflicted conflicted) {
             request.inDoubt = null;
             onConflict(attempt, conflicted.conflict());
@@ -145,7 +145,7 @@ final class Appends {
             PlaitException doubt = search.doubtAbout(attempt.token());
             if (address != 0) {
                 overtaken |= ordered;
-                request.complete(new Outcome.Committed(address));
+                request.complete(new Outcome.Committed(address, address - 1));
             } else if (attempt.token().trim()) {
                 // It stays in doubt until the repeat is answered.
                 unsent.addFirst(attempt);

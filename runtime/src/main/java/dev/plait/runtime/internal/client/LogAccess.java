@@ -63,8 +63,12 @@ public interface LogAccess extends AutoCloseable {
     /** Has a server run a call, of at most 10 MiB, on its view of an object as of an address or the latest. */
     Call<byte[]> invoke(String stream, long at, byte[] call, long deadline);
 
-    /** Waits until a {@linkplain Subjects subject} has entries after a committed address. The answer may still have none. */
-    Call<Stretch> follow(String subject, long after, long deadline);
+    /** Waits until a {@linkplain Subjects subject} has an entry with the cue after a committed address. It may answer sooner. */
+    Call<Stretch> follow(String subject, long after, byte[] cue, long deadline);
+
+    default Call<Stretch> follow(String subject, long after, long deadline) {
+        return follow(subject, after, new byte[0], deadline);
+    }
 
     /** This and the next three are seams, so that a simulation can run whole objects from a seed. */
     default long nanos() {

@@ -135,10 +135,10 @@ public final class LogClient {
                 request, id -> new Invoke(id, stream, at, call), InvokeReply.class, r -> request.complete(r.answer()));
     }
 
-    public void follow(Request<Stretch> request, String subject, long after) {
+    public void follow(Request<Stretch> request, String subject, long after, byte[] cue) {
         long id = queries.ask(
                 request,
-                fresh -> new Follow(fresh, subject, after),
+                fresh -> new Follow(fresh, subject, after, cue),
                 StretchReply.class,
                 reply -> request.complete(reply.stretch()));
         var unused = request.call().whenComplete((stretch, failure) -> {

@@ -164,11 +164,11 @@ public final class ThreadedLogClient implements LogAccess {
     }
 
     @Override
-    public Call<Stretch> follow(String subject, long after, long deadline) {
+    public Call<Stretch> follow(String subject, long after, byte[] cue, long deadline) {
         // Thousands may be given up at once, and each takes itself off the client's books.
         Request<Stretch> request =
                 new Request<>(deadline, given -> loop.execute(() -> given.giveUp(LogClient.interrupted())));
-        return submit(request, () -> client.follow(request, subject, after));
+        return submit(request, () -> client.follow(request, subject, after, cue));
     }
 
     /** Only an embedded store has them. */

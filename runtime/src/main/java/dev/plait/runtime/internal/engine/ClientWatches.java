@@ -120,6 +120,11 @@ final class ClientWatches implements Watches {
 
     @Override
     public <T> boolean await(T object, Predicate<? super T> condition, Duration timeout) {
+        return await(object, new byte[0], false, condition, timeout);
+    }
+
+    /** Tests again only once an entry holds the cue. If it {@code resumes}, it starts where a local view already is. */
+    <T> boolean await(T object, byte[] cue, boolean resumes, Predicate<? super T> condition, Duration timeout) {
         ObjectHandle handle = handleOf(object);
         if (engine.transactions.current() != null) {
             throw new PlaitException(
@@ -128,9 +133,11 @@ final class ClientWatches implements Watches {
         LogAccess log = engine.log;
         long deadline = log.nanos() + Math.min(TimeUnit.NANOSECONDS.convert(timeout), Subscription.FOREVER_NANOS);
         Supplier<Boolean> test = () -> condition.test(object);
-        Observation<Boolean> seen = observe(handle, engine.address(), test);
+        long played = resumes && handle.remote == null ? handle.view.playedThrough() : 0;
+        Observation<Boolean> seen = observe(handle, played != 0 ? played : engine.address(), test);
         while (!seen.value()) {
-            Stretch stretch = deadline - log.nanos() > 0 ? next(subjectOf(handle), seen.address(), deadline) : null;
+            Stretch stretch =
+                    deadline - log.nanos() > 0 ? next(subjectOf(handle), seen.address(), cue, deadline) : null;
             if (stretch == null) {
                 return false;
             }
@@ -141,8 +148,8 @@ final class ClientWatches implements Watches {
     }
 
     /** Returns null at the deadline. */
-    private @Nullable Stretch next(String subject, long after, long deadline) {
-        Call<Stretch> call = engine.log.follow(subject, after, deadline);
+    private @Nullable Stretch next(String subject, long after, byte[] cue, long deadline) {
+        Call<Stretch> call = engine.log.follow(subject, after, cue, deadline);
         waits.add(call);
         try {
             engine.requireUsable();

@@ -20,11 +20,13 @@ import java.lang.invoke.MethodType;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.lang.reflect.UndeclaredThrowableException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import lombok.RequiredArgsConstructor;
 import org.jspecify.annotations.Nullable;
@@ -105,6 +107,12 @@ final class EncodedCollections implements CollectionSupport {
     public <T, R extends @Nullable Object> List<R> readAll(List<T> objects, BiFunction<? super T, Integer, R> call) {
         BulkReads<T, R> reads = new BulkReads<>(engine, objects, call);
         return engine.transactions.current() != null || objects.size() <= 1 ? reads.run() : engine.snapshot(reads::run);
+    }
+
+    @Override
+    public <T> boolean awaitCall(T object, @Nullable Long argument, Predicate<? super T> condition, Duration timeout) {
+        byte[] cue = argument == null ? new byte[0] : codecs.values(long.class).encode(argument);
+        return engine.watches.await(object, cue, true, condition, timeout);
     }
 
     @Override

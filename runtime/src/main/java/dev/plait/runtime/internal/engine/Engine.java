@@ -62,7 +62,7 @@ public final class Engine implements Plait {
     private final Catalog catalog;
     private final NamedSnapshots namedSnapshots;
     private final Callbacks callbacks;
-    private final ClientWatches watches;
+    final ClientWatches watches;
     private final Attachments attachments = new Attachments();
     private final Log publicLog;
     private final LongAccumulator knownMark = new LongAccumulator(Math::max, 0);

@@ -43,6 +43,7 @@ final class SingleWrites {
                     new Proposal(part, 0, List.of(), 0, List.of(view.line().guard(known.through())));
             if (log.append(proposal, deadline).await() instanceof Outcome.Committed committed) {
                 view.line().confirm(known.revision(), known.through(), committed.address());
+                view.onWritten(committed, part.get(0).part().payload());
                 return committed.address();
             }
             var unused = view.line().refresh();

@@ -2,6 +2,7 @@ package dev.plait.runtime.internal.view;
 
 import dev.plait.protocol.internal.entry.Entry;
 import dev.plait.protocol.internal.entry.KeyHash;
+import dev.plait.protocol.internal.entry.Origin;
 import dev.plait.protocol.internal.entry.Part;
 import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.StreamEntry;
@@ -11,6 +12,7 @@ import dev.plait.runtime.TrimmedException;
 import dev.plait.runtime.internal.bytes.LostBytes;
 import dev.plait.runtime.internal.client.Call;
 import dev.plait.runtime.internal.client.LogAccess;
+import dev.plait.runtime.internal.client.Outcome;
 import dev.plait.runtime.internal.life.Lifeline;
 import dev.plait.runtime.internal.life.ObjectName;
 import dev.plait.runtime.internal.object.ObjectClass;
@@ -40,6 +42,9 @@ public final class ObjectView {
     private static final int OWN_HEAP_BYTES = 2048;
 
     private static final int PAGES_BEFORE_SKIPPING = 4;
+
+    /** A few such entries may wait for a reader who never comes, outside the budget. */
+    private static final int MAX_OWN_ENTRY_BYTES = 1024;
 
     private final Surroundings around;
     private final LogAccess log;
@@ -203,6 +208,15 @@ public final class ObjectView {
             }
         }
         feed.offer(after, new StreamPage(entries, stretch.through(), false));
+    }
+
+    /** Takes this client's own entry, so that a client which is an object's only writer has nothing to fetch. */
+    public void onWritten(Outcome.Committed committed, byte[] payload) {
+        if (payload.length <= MAX_OWN_ENTRY_BYTES) {
+            // Playback uses neither the origin nor the commit time.
+            StreamEntry entry = new StreamEntry(committed.address(), new Origin(0, 0, 0), 0, payload);
+            feed.offer(committed.previous(), new StreamPage(List.of(entry), committed.address(), false));
+        }
     }
 
     /** Lets go of the versions that no snapshot needs any more. */

@@ -80,7 +80,7 @@ class BackPressureTest {
         Write write = Write.whole(Part.data("hot", new byte[1]));
         Call<Outcome> commit = holder.propose(new Proposal(List.of(write), turn.snapshot(), keys, turn.id()), Map.of());
 
-        assertThat(store.await(commit)).isEqualTo(new Outcome.Committed(1));
+        assertThat(store.await(commit)).hasFieldOrPropertyWithValue("address", 1L);
         parked.forEach(store::await);
     }
 

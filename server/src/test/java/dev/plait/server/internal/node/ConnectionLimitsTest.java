@@ -94,7 +94,7 @@ class ConnectionLimitsTest {
 
         store.loop.advance(SECOND.multipliedBy(7));
         store.silent = false;
-        assertThat(store.await(write)).isEqualTo(new Outcome.Committed(1));
+        assertThat(store.await(write)).hasFieldOrPropertyWithValue("address", 1L);
         assertThat(greetings).hasValue(2);
     }
 

@@ -53,7 +53,7 @@ class FaultScenariosTest {
 
         store.diskStalled = false;
         store.restart();
-        assertThat(store.await(write)).isEqualTo(new Outcome.Committed(2));
+        assertThat(store.await(write)).hasFieldOrPropertyWithValue("address", 2L);
         assertThat(client.texts("s")).containsExactly("first", "unsynced");
     }
 
@@ -63,7 +63,7 @@ class FaultScenariosTest {
         store.loseReply = reply -> reply instanceof Appended && replies.incrementAndGet() % 3 == 0;
 
         for (int i = 2; i <= 30; i++) {
-            assertThat(store.await(client.append("s", "w" + i))).isEqualTo(new Outcome.Committed(i));
+            assertThat(store.await(client.append("s", "w" + i))).hasFieldOrPropertyWithValue("address", (long) i);
             if (i % 7 == 0) {
                 store.restart();
             }
@@ -214,7 +214,7 @@ class FaultScenariosTest {
         store.await(client.append("other", "noise"));
         store.restart();
 
-        assertThat(store.await(writeIfKeyUnchanged(1))).isEqualTo(new Outcome.Committed(3));
+        assertThat(store.await(writeIfKeyUnchanged(1))).hasFieldOrPropertyWithValue("address", 3L);
     }
 
     @Test
