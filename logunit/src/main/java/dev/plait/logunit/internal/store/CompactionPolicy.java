@@ -9,8 +9,8 @@ import java.util.List;
  * Chooses the segments whose live contents go into one new segment.
  *
  * <p>Nothing is copied while the journal as a whole is within its allowance, so what dies in the order of its writing is
- * just recycled. Beyond it, the sparsest go first, and only those that are a quarter dead, so a copy frees at least a
- * third of what it writes. Copies are kept apart from new entries: a segment of cold data is dense, and stays as it is.
+ * just recycled. The cheaper a segment is to copy, the smaller the allowance. The sparsest go first, and only those that
+ * are a quarter dead, so a copy frees at least a third of what it writes. Copies are kept apart from new entries: a segment of cold data is dense, and stays as it is.
  * Small segments join a copy that is at least half their size, so there are few, and each byte is merged only a
  * logarithmic number of times.
  */
@@ -34,27 +34,24 @@ record CompactionPolicy(long segmentBytes) {
         }
     }
 
-    /** How much disk finished segments may take for so many live bytes. */
-    long allowance(long liveBytes) {
-        return liveBytes + liveBytes * 2 / 5 + segmentBytes;
+    /** How much disk finished segments may take for so many live bytes, before one of this density is copied. */
+    private long allowance(long liveBytes, double density) {
+        return (long) (liveBytes * (1.1 + 0.4 * density)) + segmentBytes;
     }
 
     /** For a copy into a new file. If the disk is full, the allowance does not count. */
     List<Source> choose(List<Source> all, boolean full) {
-        long excess = capacityOf(all)
-                - allowance(all.stream().mapToLong(Source::liveBytes).sum());
-        if (excess <= 0 && !full) {
-            return List.of();
-        }
+        long liveBytes = all.stream().mapToLong(Source::liveBytes).sum();
+        long capacity = capacityOf(all);
         List<Source> chosen = new ArrayList<>();
         for (Source next : sparsestFirst(all)) {
             // Going a segment beyond the need gathers more into each copy.
-            if (!full && excess <= -segmentBytes) {
+            if (!full && capacity + (chosen.isEmpty() ? 0 : segmentBytes) <= allowance(liveBytes, next.density())) {
                 break;
             }
             if (chosen.isEmpty() || fits(chosen, next, segmentBytes)) {
                 chosen.add(next);
-                excess -= next.capacity() - next.liveBytes;
+                capacity -= next.capacity() - next.liveBytes;
             }
         }
         if (!chosen.isEmpty() && !full) {
