@@ -1,5 +1,6 @@
 package dev.plait.logunit.internal;
 
+import java.util.function.BooleanSupplier;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.logunit.internal.store.EntryStore;
@@ -92,21 +93,11 @@ public final class Reads {
     }
 
     private void scan(ScanLog range, Consumer<Reply> reply) {
-        Runnable gather =
-                () -> askNext(layout.replicasOf(Shards.ALL).iterator(), range.id(), range, new Pieces(range), reply);
-        if (layout.isAlone()) {
-            local.answer(range, reply);
-        } else if (Shards.derivableFrom(local.covered(range)) != Shards.ALL) {
-            gather.run();
-        } else {
-            local.answer(range, answer -> {
-                if (answer instanceof Refused) {
-                    gather.run();
-                } else {
-                    reply.accept(answer);
-                }
-            });
-        }
+        serve(
+                range,
+                () -> Shards.derivableFrom(local.covered(range)) == Shards.ALL,
+                reply,
+                () -> askNext(layout.replicasOf(Shards.ALL).iterator(), range.id(), range, new Pieces(range), reply));
     }
 
     public void onReadStream(ReadStream request, Consumer<Reply> reply) {
@@ -261,14 +252,23 @@ public final class Reads {
     }
 
     private void serve(long id, Message request, Consumer<Reply> reply) {
+        serve(
+                request,
+                () -> (local.covered(request) & LocalReads.shardOf(request)) != 0,
+                reply,
+                () -> gather(id, request, reply));
+    }
+
+    /** Answers from this node's store if that has it whole and intact, or if there is no other. */
+    private void serve(Message request, BooleanSupplier isHere, Consumer<Reply> reply, Runnable askOthers) {
         if (layout.isAlone()) {
             local.answer(request, reply);
-        } else if ((local.covered(request) & LocalReads.shardOf(request)) == 0) {
-            gather(id, request, reply);
+        } else if (!isHere.getAsBoolean()) {
+            askOthers.run();
         } else {
             local.answer(request, answer -> {
                 if (answer instanceof Refused) {
-                    gather(id, request, reply);
+                    askOthers.run();
                 } else {
                     reply.accept(answer);
                 }

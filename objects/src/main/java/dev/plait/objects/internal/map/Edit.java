@@ -18,7 +18,7 @@ public sealed interface Edit {
     record Clear(Range range) implements Edit {}
 
     /** The map was created, deleted or rolled back. */
-    record Replacement(Change.Kind kind) implements Edit {}
+    record Replacement() implements Edit {}
 
     /** The writes to each key are in their order. */
     static List<Edit> allOf(Change change) {
@@ -35,7 +35,7 @@ public sealed interface Edit {
     private static @Nullable Edit of(Change.Step step) {
         if (step.kind() == Change.Kind.ROLLBACK
                 || (step.kind() != Change.Kind.CALL && step.path().size() == 1)) {
-            return new Replacement(step.kind());
+            return new Replacement();
         }
         return switch (step.method().split("\\(", 2)[0]) {
             case "leafSet", "leafPut" -> new Write(keyOf(step), step.argument(1, Bytes.class));

@@ -14,7 +14,9 @@ import java.util.WeakHashMap;
 public record Tuning(long leafWeight, int fanOut) {
     public static final Tuning DEFAULT = new Tuning(1 << 20, 256);
 
-    private static final Map<Plait, Tuning> BY_CLIENT = Collections.synchronizedMap(new WeakHashMap<>());
+    private static final class Choice {
+        volatile Tuning tuning = DEFAULT;
+    }
 
     public Tuning {
         if (leafWeight < 1 || fanOut < 3) {
@@ -24,10 +26,14 @@ public record Tuning(long leafWeight, int fanOut) {
 
     /** Applies to the collections that the client opens from now on. */
     public void applyTo(Plait client) {
-        BY_CLIENT.put(client, this);
+        choiceOf(client).tuning = this;
     }
 
     static Tuning of(Plait client) {
-        return BY_CLIENT.getOrDefault(client, DEFAULT);
+        return choiceOf(client).tuning;
+    }
+
+    private static Choice choiceOf(Plait client) {
+        return client.collectionSupport().attachment(Choice.class, Choice::new);
     }
 }

@@ -1,5 +1,6 @@
 package dev.plait.runtime.internal.deploy;
 
+import dev.plait.runtime.internal.life.TableStream;
 import dev.plait.protocol.internal.bytes.ByteReader;
 import dev.plait.protocol.internal.bytes.ByteWriter;
 import dev.plait.protocol.internal.bytes.MalformedException;
@@ -28,14 +29,14 @@ import java.util.Map;
 import lombok.RequiredArgsConstructor;
 
 /**
- * The deployments in the log. Each entry of the table's stream holds them all, and each bundle has a stream of its own, in
+ * The deployments, in a {@link TableStream}. Each bundle has a stream of its own, in
  * chunks.
  *
  * <p>A change is conditional on the table not having moved since before its first chunk. So the entry that makes it can
  * also trim every bundle that it does not list, whether replaced, abandoned or still on its way.
  *
  * <pre>
- * table = version:u8 count (name version commitMillis digest bytes count class* stream)*      0 is the entry's own time
+ * row = name version commitMillis digest bytes count class* stream      0 is the entry's own time
  * </pre>
  */
 @RequiredArgsConstructor
@@ -43,7 +44,7 @@ public final class DeploymentTable {
     public static final String STREAM = "object.deployments:";
 
     private static final String BUNDLE_PREFIX = "object.code:";
-    private static final int VERSION = 1;
+    
     private static final int CHUNK_BYTES = 1 << 20;
     private static final int MAX_TEXT_BYTES = 65_535;
 
@@ -56,19 +57,12 @@ public final class DeploymentTable {
     public record Table(List<Row> rows, long entry, long through) {}
 
     public Table read() {
-        StreamPage page = log.read(new StreamRange(STREAM, 0, StreamRange.LATEST, true, 1), log.deadline())
-                .await();
-        if (page.entries().isEmpty()) {
-            return new Table(List.of(), 0, page.through());
-        }
-        StreamEntry entry = page.entries().get(0);
-        try {
-            ByteReader in = new ByteReader(entry.payload());
-            Payload.requireVersion(in, VERSION);
-            return new Table(in.list(from -> readRow(from, entry)), entry.address(), page.through());
-        } catch (MalformedException e) {
-            throw new PlaitException("The list of deployments has " + e.getMessage() + ". Upgrade Plait.", e);
-        }
+        TableStream.Rows<Row> found = stream().read(DeploymentTable::readRow);
+        return new Table(found.rows(), found.entry(), found.through());
+    }
+
+    private TableStream stream() {
+        return new TableStream(log, STREAM, "deployments");
     }
 
     /** Whether the table has changed since that one. It is cheaper than reading it. */
@@ -153,19 +147,14 @@ public final class DeploymentTable {
         if (old.entry > 1) {
             append(Part.trim(STREAM, old.entry - 1));
         }
-        byte[] table = new ByteWriter()
-                .u8(VERSION)
-                .list(rows, DeploymentTable::writeRow)
-                .toArray();
-        List<Write> writes = new ArrayList<>(List.of(Write.whole(Part.data(STREAM, table))));
+        List<Write> writes = new ArrayList<>();
         for (String stream :
                 log.list(BUNDLE_PREFIX, "", Limits.PAGE_NAMES, log.deadline()).await()) {
             if (rows.stream().noneMatch(row -> row.stream.equals(stream))) {
                 writes.add(Write.whole(trimOf(stream)));
             }
         }
-        Proposal proposal = new Proposal(writes, old.through, List.of(KeyHash.whole(STREAM)), 0);
-        return log.append(proposal, Map.of(STREAM, old.through), log.deadline()).await() instanceof Outcome.Committed;
+        return stream().replace(old.through, rows, DeploymentTable::writeRow, writes) instanceof Outcome.Committed;
     }
 
     private Part trimOf(String stream) {

@@ -26,17 +26,17 @@ import lombok.RequiredArgsConstructor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The named snapshots. Each entry of their stream holds them all, and is conditional on the one before. A snapshot's
+ * The named snapshots, in a {@link TableStream}. A snapshot's
  * address is that of the entry which adds it, so a trim that was decided without it lies below it.
  *
  * <pre>
- * table = version:u8 count (name address commitMillis)*       0 is the entry's own
+ * row = name address commitMillis       0 is the entry's own
  * </pre>
  */
 @RequiredArgsConstructor
 public final class SnapshotTable {
     public static final String STREAM = "object.snapshots:";
-    private static final int VERSION = 1;
+    
     private static final int MAX_SNAPSHOTS = 1024;
     private static final int MAX_NAME_BYTES = 200;
 
@@ -58,19 +58,12 @@ public final class SnapshotTable {
     }
 
     public Table read() {
-        StreamPage page = log.read(new StreamRange(STREAM, 0, StreamRange.LATEST, true, 1), log.deadline())
-                .await();
-        if (page.entries().isEmpty()) {
-            return new Table(List.of(), 0, page.through());
-        }
-        StreamEntry entry = page.entries().get(0);
-        try {
-            ByteReader in = new ByteReader(entry.payload());
-            Payload.requireVersion(in, VERSION);
-            return new Table(in.list(from -> readSnapshot(from, entry)), entry.address(), page.through());
-        } catch (MalformedException e) {
-            throw new PlaitException("The list of snapshots has " + e.getMessage() + ". Upgrade Plait.", e);
-        }
+        TableStream.Rows<Snapshot> found = stream().read(SnapshotTable::readSnapshot);
+        return new Table(found.rows(), found.entry(), found.through());
+    }
+
+    private TableStream stream() {
+        return new TableStream(log, STREAM, "snapshots");
     }
 
     private static Snapshot readSnapshot(ByteReader in, StreamEntry entry) {
@@ -124,19 +117,11 @@ public final class SnapshotTable {
 
     /** Returns 0 if another change came first. */
     private long replace(Table old, List<Snapshot> snapshots, long deadline) {
-        ByteWriter out = new ByteWriter().u8(VERSION);
-        out.list(
+        Outcome outcome = stream().replace(
+                old.through,
                 snapshots,
-                (to, one) -> to.string(one.name())
-                        .varLong(one.address())
-                        .varLong(one.time().toEpochMilli()));
-        List<Write> writes = new ArrayList<>(List.of(Write.whole(Part.data(STREAM, out.toArray()))));
-        if (snapshots.size() < old.snapshots.size()) {
-            writes.add(Trimmer.RELEASES_SPACE);
-        }
-        Proposal proposal = new Proposal(writes, old.through, List.of(KeyHash.whole(STREAM)), 0);
-        Outcome outcome = log.append(proposal, Map.of(STREAM, old.through), log.deadline())
-                .await();
+                (to, one) -> to.string(one.name()).varLong(one.address()).varLong(one.time().toEpochMilli()),
+                snapshots.size() < old.snapshots.size() ? List.of(Trimmer.RELEASES_SPACE) : List.of());
         if (outcome instanceof Outcome.Conflicted conflict && log.nanos() - deadline >= 0) {
             throw new ConflictException(conflict.reason(), "the list of snapshots", null);
         }
