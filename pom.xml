@@ -463,6 +463,13 @@
         </plugins>
       </build>
     </profile>
+    <!-- The other stores' jars are large, and only plait-bench compare needs them. -->
+    <profile>
+      <id>peers</id>
+      <modules>
+        <module>peers</module>
+      </modules>
+    </profile>
     <!-- With -Pdist, each module also gets source and Javadoc jars, and cli the distribution archive. -->
     <profile>
       <id>dist</id>

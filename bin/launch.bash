@@ -24,7 +24,7 @@ build() {
     mkdir -p "$target"
     touch "$target/launch.started"
     cd "$root" || exit 1
-    if ! mvn -B -Dquick -DskipTests -pl "$module" -am package >"$root/target/launch.log" 2>&1 </dev/null; then
+    if ! mvn -B -Dquick -DskipTests -Ppeers -pl "$module" -am package >"$root/target/launch.log" 2>&1 </dev/null; then
       grep -m 20 -E 'ERROR|JAVA_HOME' "$root/target/launch.log" >&2
       echo "$name: the build failed. Its whole output is in $root/target/launch.log." >&2
       exit 1

@@ -1,6 +1,7 @@
 package dev.plait.benchmarks;
 
 import dev.plait.benchmarks.internal.BlobCommand;
+import dev.plait.benchmarks.internal.compare.CompareCommand;
 import dev.plait.benchmarks.internal.FailoverCommand;
 import dev.plait.benchmarks.internal.JmhCommand;
 import dev.plait.benchmarks.internal.JpegCommand;
@@ -26,6 +27,7 @@ import picocli.CommandLine.ScopeType;
         versionProvider = Commands.Version.class,
         subcommands = {
             YcsbCommand.class,
+            CompareCommand.class,
             ObjectsCommand.class,
             JmhCommand.class,
             TpccCommand.class,

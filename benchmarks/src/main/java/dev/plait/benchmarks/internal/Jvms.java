@@ -14,10 +14,14 @@ public final class Jvms {
     private Jvms() {}
 
     public static ProcessBuilder java(List<String> options, String mainClass, String... arguments) {
+        return java(System.getProperty("java.class.path"), options, mainClass, arguments);
+    }
+
+    public static ProcessBuilder java(String classPath, List<String> options, String mainClass, String... arguments) {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(options);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), mainClass));
+        command.addAll(List.of("-cp", classPath, mainClass));
         command.addAll(List.of(arguments));
         return new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
     }
@@ -38,7 +42,7 @@ public final class Jvms {
     }
 
     /** Starts a process that does not outlive this one. */
-    static Process start(ProcessBuilder program) throws IOException {
+    public static Process start(ProcessBuilder program) throws IOException {
         Process process = program.start();
         Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
         return process;

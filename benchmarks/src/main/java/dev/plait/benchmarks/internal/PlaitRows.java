@@ -1,5 +1,7 @@
 package dev.plait.benchmarks.internal;
 
+import java.util.function.Function;
+import static java.util.Objects.requireNonNull;
 import dev.plait.objects.SharedMap;
 import dev.plait.objects.SharedSortedMap;
 import dev.plait.runtime.Plait;
@@ -12,10 +14,15 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Rows in one shared map, with default settings. */
-final class PlaitRows implements Rows {
+public final class PlaitRows implements Rows {
     private final Plait plait;
     private final ConcurrentMap<String, byte[]> rows;
     private final BiConsumer<String, byte[]> set;
+    private final Function<List<String>, Map<String, byte[]>> getAll;
+
+    public PlaitRows(String url) {
+        this(url, true, View.remote());
+    }
 
     PlaitRows(String url, boolean sorted, View view) {
         plait = Plait.connect(url);
@@ -24,10 +31,12 @@ final class PlaitRows implements Rows {
                     SharedSortedMap.open(plait, YcsbBinding.MAP, String.class, byte[].class, view);
             rows = map;
             set = map::set;
+            getAll = map::getAll;
         } else {
             SharedMap<String, byte[]> map = SharedMap.open(plait, YcsbBinding.MAP, String.class, byte[].class, view);
             rows = map;
             set = map::set;
+            getAll = map::getAll;
         }
     }
 
@@ -58,6 +67,15 @@ final class PlaitRows implements Rows {
     @Override
     public boolean modify(String key, UnaryOperator<byte[]> change) {
         return rows.computeIfPresent(key, (k, row) -> change.apply(row)) != null;
+    }
+
+    @Override
+    public void modify(String first, UnaryOperator<byte[]> ofFirst, String second, UnaryOperator<byte[]> ofSecond) {
+        plait.transact(() -> {
+            Map<String, byte[]> both = getAll.apply(List.of(first, second));
+            set.accept(first, ofFirst.apply(requireNonNull(both.get(first))));
+            set.accept(second, ofSecond.apply(requireNonNull(both.get(second))));
+        });
     }
 
     @Override

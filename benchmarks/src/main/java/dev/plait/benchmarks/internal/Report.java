@@ -66,7 +66,7 @@ public final class Report {
         }
     }
 
-    static double median(List<Double> samples) {
+    public static double median(List<Double> samples) {
         List<Double> sorted = samples.stream().sorted().toList();
         return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
     }

@@ -5,7 +5,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** What YCSB needs of a store. Reads are linearizable, and writes are durable when they return. */
-interface Rows extends AutoCloseable {
+public interface Rows extends AutoCloseable {
     byte @Nullable [] get(String key);
 
     /** Up to that many rows from a key on, in order and at one moment. */
@@ -20,6 +20,11 @@ interface Rows extends AutoCloseable {
 
     /** Changes a row atomically, and says whether there was one. */
     boolean modify(String key, UnaryOperator<byte[]> change);
+
+    /** Changes two rows that exist, atomically. The first key is the smaller. */
+    default void modify(String first, UnaryOperator<byte[]> ofFirst, String second, UnaryOperator<byte[]> ofSecond) {
+        throw new UnsupportedOperationException("This store has no transactions on two rows.");
+    }
 
     boolean delete(String key);
 

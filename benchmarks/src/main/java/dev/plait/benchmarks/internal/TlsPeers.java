@@ -13,45 +13,25 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/**
- * The outside programs of the proxy's benchmark. On Debian and its kin, those that are not installed are unpacked into
- * the cache, which needs no root and starts no service.
- */
+/** The outside programs of the proxy's benchmark. */
 final class TlsPeers {
     private static final String PACKAGES = "nginx libnginx-mod-stream haproxy nghttp2-client";
     private static final String STREAM_MODULE = "usr/lib/nginx/modules/ngx_stream_module.so";
     private static final List<String> PROGRAMS = List.of("nginx", "haproxy", "h2load");
 
-    private final Path unpacked = Path.of(
-                    Objects.requireNonNullElse(
-                            System.getenv("XDG_CACHE_HOME"), System.getProperty("user.home") + "/.cache"),
-                    "plait",
-                    "tls-peers")
-            .toAbsolutePath();
+    private final Installed programs = new Installed("tls-peers");
+    private final Path unpacked = programs.unpacked();
 
     TlsPeers() throws IOException, InterruptedException {
-        if (!PROGRAMS.stream().allMatch(name -> find(name).isPresent()) || !hasStream()) {
-            Files.createDirectories(unpacked);
-            String script = "set -e; names=$(apt-get -s install --no-install-recommends " + PACKAGES
-                    + " | awk '/^Inst/ {print $2}');"
-                    + " apt-get -qq download $names; for deb in *.deb; do dpkg -x \"$deb\" .; rm \"$deb\"; done";
-            if (new ProcessBuilder("sh", "-c", script)
-                            .directory(unpacked.toFile())
-                            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                            .redirectError(ProcessBuilder.Redirect.INHERIT)
-                            .start()
-                            .waitFor()
-                    != 0) {
-                throw new PlaitException("The peers could not be fetched. Run apt-get update, or install them (Debian: "
-                        + PACKAGES + ").");
-            }
+        if (!PROGRAMS.stream().allMatch(name -> programs.find(name).isPresent()) || !hasStream()) {
+            programs.fetch(PACKAGES);
         }
     }
 
     /** A command line for a program that is bound to one core. */
     ProcessBuilder on(int core, List<String> command) {
         List<String> pinned =
-                new ArrayList<>(List.of(locate("taskset"), "-c", String.valueOf(core), locate(command.get(0))));
+                new ArrayList<>(List.of(programs.locate("taskset"), "-c", String.valueOf(core), programs.locate(command.get(0))));
         pinned.addAll(command.subList(1, command.size()));
         ProcessBuilder program = new ProcessBuilder(pinned).redirectError(ProcessBuilder.Redirect.INHERIT);
         String libraries = Stream.of("lib", "usr/lib")
@@ -76,17 +56,5 @@ final class TlsPeers {
         return !nginxStreamDirective().isEmpty() || !Files.exists(Path.of("/etc/debian_version"));
     }
 
-    private String locate(String name) {
-        return find(name).orElseThrow(() -> new PlaitException("This benchmark needs " + name + ". Install it."));
-    }
-
-    private Optional<String> find(String name) {
-        String directories = System.getenv("PATH") + ":/usr/sbin:" + unpacked + "/usr/sbin:" + unpacked + "/usr/bin";
-        return Pattern.compile(File.pathSeparator)
-                .splitAsStream(directories)
-                .map(directory -> Path.of(directory).resolve(name))
-                .filter(Files::isExecutable)
-                .findFirst()
-                .map(Path::toString);
-    }
+    
 }

@@ -1,5 +1,8 @@
 package dev.plait.benchmarks.internal;
+import org.apache.zookeeper.OpResult;
+import org.apache.zookeeper.Op;
 
+import java.util.List;
 import java.util.function.UnaryOperator;
 import lombok.SneakyThrows;
 import org.apache.zookeeper.CreateMode;
@@ -10,13 +13,13 @@ import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 
 /** Rows as znodes, the yardstick for Plait's figures. */
-final class ZooKeeperRows implements Rows {
-    static final String SCHEME = "zookeeper://";
+public final class ZooKeeperRows implements Rows {
+    public static final String SCHEME = "zookeeper://";
 
     private final ZooKeeper zooKeeper;
 
     @SneakyThrows
-    ZooKeeperRows(String url) {
+    public ZooKeeperRows(String url) {
         zooKeeper = new ZooKeeper(url.substring(SCHEME.length()), 30_000, event -> {});
     }
 
@@ -61,6 +64,25 @@ final class ZooKeeperRows implements Rows {
             }
         }
         return false;
+    }
+
+    @Override
+    @SneakyThrows
+    public void modify(String first, UnaryOperator<byte[]> ofFirst, String second, UnaryOperator<byte[]> ofSecond) {
+        while (true) {
+            List<OpResult> read = zooKeeper.multi(List.of(Op.getData(path(first)), Op.getData(path(second))));
+            try {
+                zooKeeper.multi(List.of(replace(first, read.get(0), ofFirst), replace(second, read.get(1), ofSecond)));
+                return;
+            } catch (KeeperException.BadVersionException lostTheRace) {
+                // Read them again.
+            }
+        }
+    }
+
+    private static Op replace(String key, OpResult read, UnaryOperator<byte[]> change) {
+        OpResult.GetDataResult row = (OpResult.GetDataResult) read;
+        return Op.setData(path(key), change.apply(row.getData()), row.getStat().getVersion());
     }
 
     @Override

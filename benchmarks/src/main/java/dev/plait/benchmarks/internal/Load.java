@@ -1,0 +1,63 @@
+package dev.plait.benchmarks.internal;
+
+import java.util.function.BooleanSupplier;
+import java.util.concurrent.CompletableFuture;
+import org.HdrHistogram.Histogram;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.atomic.LongAdder;
+import org.HdrHistogram.Recorder;
+import java.util.concurrent.TimeUnit;
+/** Threads that repeat a call for a time, as fast as they can or at a fixed rate. */
+public final class Load {
+    /** The rate and the latencies are of the calls that succeeded. */
+    public record Result(double opsPerSecond, double medianMicros, double p99Micros, double failures) {}
+
+    private Load() {}
+
+    /** Each thread waits for its last call. */
+    public static Result closed(int threads, long millis, BooleanSupplier call) {
+        return run(threads, millis, 0, call);
+    }
+
+    /** Given a rate in all, a latency counts from when the call was due, so a stall counts against all that it delays. */
+    public static Result run(int threads, long millis, double rate, BooleanSupplier call) {
+        Recorder latencies = new Recorder(3);
+        LongAdder failures = new LongAdder();
+        long period = rate == 0 ? 0 : (long) (threads * 1e9 / rate);
+        long start = System.nanoTime();
+        long end = start + TimeUnit.MILLISECONDS.toNanos(millis);
+        inParallel(threads, thread -> {
+            long due = System.nanoTime() + period * thread / threads;
+            do {
+                while (due - System.nanoTime() > 0) {
+                    LockSupport.parkNanos(due - System.nanoTime());
+                }
+                boolean succeeded = call.getAsBoolean();
+                long now = System.nanoTime();
+                if (succeeded) {
+                    latencies.recordValue(now - due);
+                } else {
+                    failures.increment();
+                }
+                due = period == 0 ? now : due + period;
+                // A store that cannot keep the rate gets as long again, and its latencies show it.
+            } while (due - end < 0 && System.nanoTime() - end < end - start);
+        });
+        Histogram all = latencies.getIntervalHistogram();
+        return new Result(
+                all.getTotalCount() * 1e9 / Math.max(end - start, System.nanoTime() - start),
+                all.getValueAtPercentile(50) / 1e3,
+                all.getValueAtPercentile(99) / 1e3,
+                failures.doubleValue());
+    }
+
+    /** Runs each task on a thread of its own, and throws if any does. */
+    public static void inParallel(int threads, IntConsumer task) {
+        CompletableFuture.allOf(IntStream.range(0, threads)
+                        .mapToObj(i -> CompletableFuture.runAsync(() -> task.accept(i), run -> new Thread(run).start()))
+                        .toArray(CompletableFuture<?>[]::new))
+                .join();
+    }
+}

@@ -1,0 +1,173 @@
+package dev.plait.benchmarks.internal.compare;
+import java.util.ServiceLoader;
+import dev.plait.benchmarks.internal.Chart;
+import dev.plait.benchmarks.internal.Load;
+
+import java.util.ArrayList;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import picocli.CommandLine.Mixin;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import java.nio.file.Path;
+import dev.plait.benchmarks.internal.Report;
+import java.util.Set;
+import picocli.CommandLine.Spec;
+import java.util.stream.Stream;
+/** Every repeat starts each store afresh, one after another, so that a noisy spell hits them alike. */
+@Command(name = "compare", description = "Run YCSB and transfers on Plait, ZooKeeper, etcd, Ignite, Cassandra and Hazelcast.")
+@SuppressWarnings("NullAway.Init") // picocli fills the fields.
+public final class CompareCommand implements Callable<Integer> {
+    private static final int FULL_LOAD_THREADS = 32;
+
+    @Spec
+    private CommandSpec spec;
+
+    @Mixin
+    private Report report;
+
+    @Option(names = "--systems", split = ",", paramLabel = "S", description = "Of plait, zookeeper, etcd, ignite, cassandra and hazelcast (default: all).")
+    private @Nullable List<String> systems;
+
+    @Option(names = "--workloads", split = ",", paramLabel = "W", description = "Of A to F, transfer and write (default: all).")
+    private List<Work> works = List.of(Work.values());
+
+    @Option(names = "--nodes", split = ",", paramLabel = "N", description = "Sizes of cluster (default: 1,3; 1 if quick).")
+    private @Nullable List<Integer> sizes;
+
+    @Option(names = "--threads", split = ",", paramLabel = "N", description = "Client threads (default: 32,1; 32 if quick).")
+    private @Nullable List<Integer> threadCounts;
+
+    @Option(names = "--records", paramLabel = "N", description = "Records of 1 KB, and accounts (default: 20000).")
+    private @Nullable Integer records;
+
+    @Option(names = "--warmup", paramLabel = "SECONDS", description = "The most that a case waits for a steady rate (default: 90).")
+    private @Nullable Integer warmup;
+
+    @Option(names = "--seconds", paramLabel = "SECONDS", description = "Time measured in each case (default: 5).")
+    private @Nullable Integer seconds;
+
+    @Option(names = "--repeats", paramLabel = "N", description = "Runs whose median is reported (default: 3). Latency at a fixed rate needs two.")
+    private @Nullable Integer repeats;
+
+    @Option(names = "--chart", paramLabel = "FILE", description = "Draw the rates with the most threads, as SVG.")
+    private @Nullable Path chart;
+
+    private final Scores rates = new Scores();
+    private final Scores medians = new Scores();
+    private final Scores tails = new Scores();
+    private final Scores failures = new Scores();
+    private final Scores floors = new Scores();
+    private final Set<String> durablePeers = new HashSet<>();
+    private final Map<String, Long> fixedRates = new HashMap<>();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        List<Contestant> contestants = contestants();
+        contestants.stream().filter(Contestant::isDurable).forEach(one -> durablePeers.add(one.label()));
+        durablePeers.remove(PlaitContestant.LABEL);
+        for (int nodes : counts("--nodes", sizes, List.of(1, 3))) {
+            for (int repeat = 0; repeat < report.count("--repeats", repeats, 3, 1); repeat++) {
+                floors.add("machine/echo", "java", Floors.echoMicros(report.size(2000, 200)));
+                floors.add("machine/sync", "java", Floors.syncMicros(report.size(2000, 200)));
+                for (Contestant contestant : contestants) {
+                    report.progress("Starting " + contestant.label() + " on " + nodes + ", run " + (repeat + 1));
+                    try (Site site = new Site(nodes, report.heap("2g"))) {
+                        Heat heat = new Heat(contestant, site, Math.max(2, report.count("--records", records, 20_000, 500)));
+                        measure(heat, contestant, nodes, repeat > 0);
+                        heat.check();
+                    }
+                }
+            }
+        }
+        publish();
+        return 0;
+    }
+
+    private List<Contestant> contestants() {
+        Map<String, Contestant> known = new LinkedHashMap<>();
+        Stream.concat(
+                        Stream.of(new PlaitContestant(), new ZooKeeperContestant()),
+                        ServiceLoader.load(Contestant.class).stream().map(ServiceLoader.Provider::get))
+                .forEach(one -> known.put(one.label(), one));
+        List<Contestant> chosen = new ArrayList<>();
+        for (String name : systems != null ? systems : known.keySet()) {
+            Contestant one = known.get(name.strip().toLowerCase(Locale.ROOT));
+            if (one == null) {
+                throw new ParameterException(spec.commandLine(), "--systems takes " + String.join(", ", known.keySet()) + ".");
+            }
+            chosen.add(one);
+        }
+        return chosen;
+    }
+
+    private List<Integer> counts(String option, @Nullable List<Integer> given, List<Integer> all) {
+        return given != null
+                ? given.stream().map(one -> report.count(option, one, one, one)).toList()
+                : all.subList(0, report.size(all.size(), 1));
+    }
+
+    private void measure(Heat heat, Contestant contestant, int nodes, boolean peaksKnown) throws IOException {
+        String system = contestant.label();
+        long millis = 1000L * report.count("--seconds", seconds, 5, 1);
+        for (int threads : counts("--threads", threadCounts, List.of(FULL_LOAD_THREADS, 1))) {
+            for (Work work : works) {
+                if (contestant.unsupported().contains(work)) {
+                    continue;
+                }
+                String name = work.label() + "/" + nodes + "-node" + (threads == FULL_LOAD_THREADS ? "" : "/" + threads + "-thread");
+                boolean steady = heat.warmUp(work, threads, report.count("--warmup", warmup, 90, 1));
+                Load.Result result = heat.run(work, threads, millis, 0);
+                report.progress(String.format(Locale.ROOT, "%s on %s: %.0f op/s%s", name, system, result.opsPerSecond(), steady ? "" : ", still warming up"));
+                rates.add(name, system, result.opsPerSecond());
+                if (result.failures() > 0) {
+                    failures.add(name, system, result.failures());
+                }
+                long fixedRate = peaksKnown ? fixedRate(name) : 0;
+                if (threads == 1) {
+                    medians.add(name, system, result.medianMicros());
+                } else if (fixedRate > 0) {
+                    tails.add(name, system, heat.run(work, threads, millis, fixedRate).p99Micros());
+                }
+            }
+        }
+        }
+
+    /** Half of the best durable peer's rate in the first run, so that it is the same for all. */
+    private long fixedRate(String name) {
+        return fixedRates.computeIfAbsent(name, first -> (long) (rates.best(name, durablePeers) / 2));
+    }
+
+    
+
+    private void publish() throws IOException {
+        floors.report(report, "latency-p50", "us");
+        rates.report(report, "throughput", "op/s");
+        medians.report(report, "latency-p50", "us");
+        tails.report(report, "latency-p99", "us");
+        failures.report(report, "failed-calls", "count");
+        Map<String, Map<String, Double>> bars = new LinkedHashMap<>();
+        for (String name : rates.cases()) {
+            Double own = rates.medians(name).get(PlaitContestant.LABEL);
+            double best = rates.best(name, durablePeers);
+            if (own != null && best > 0) {
+                report.figure(name, "to-best-durable", "x", own / best);
+            }
+            if (!name.endsWith("/1-thread")) {
+                bars.put(name, rates.medians(name));
+            }
+        }
+        if (chart != null) {
+            Chart.write(chart, "Operations a second. Hazelcast syncs nothing; the others sync every write.", bars);
+        }
+    }
+}

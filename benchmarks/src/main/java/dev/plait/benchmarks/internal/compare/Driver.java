@@ -1,0 +1,76 @@
+package dev.plait.benchmarks.internal.compare;
+import java.io.InputStreamReader;
+import java.io.BufferedReader;
+import java.io.PrintStream;
+import java.util.Scanner;
+import dev.plait.benchmarks.internal.Load;
+import dev.plait.benchmarks.internal.Rows;
+
+import java.util.function.Consumer;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/** The client, in a JVM of its own. It answers each line of its input with one line of output. */
+public final class Driver {
+    private static final int THREADS = 32;
+    private static final long START_NANOS = TimeUnit.MINUTES.toNanos(5);
+
+    private Driver() {}
+
+    /** Takes the class of the rows, their address and their number. */
+    public static void main(String[] args) {
+        PrintStream answers = System.out;
+        // Some clients log to standard output.
+        System.setOut(System.err);
+        try {
+            Rows store = connect(args[0], args[1]);
+            Operations operations = new Operations(store, Integer.parseInt(args[2]));
+            forEach(operations.all(), row -> row.write(store::insert));
+            answers.println("loaded");
+            new BufferedReader(new InputStreamReader(System.in, UTF_8))
+                    .lines()
+                    .forEach(line -> answers.println(answer(new Scanner(line).useLocale(Locale.ROOT), store, operations)));
+        } catch (Exception | AssertionError e) {
+            System.err.println(e + "\n" + e.getCause());
+        }
+        Runtime.getRuntime().halt(0);
+    }
+
+    private static Rows connect(String type, String address) throws ReflectiveOperationException, InterruptedException {
+        for (long start = System.nanoTime(); ; Thread.sleep(500)) {
+            Rows store = null;
+            try {
+                store = (Rows) Class.forName(type).getConstructor(String.class).newInstance(address);
+                var unused = store.get("probe");
+                return store;
+            } catch (Exception starting) {
+                if (starting.getCause() instanceof LinkageError || System.nanoTime() - start > START_NANOS) {
+                    throw starting;
+                } else if (store != null) {
+                    store.close();
+                }
+            }
+        }
+    }
+
+    private static String answer(Scanner request, Rows store, Operations operations) {
+        String word = request.next();
+        if (word.equals("check")) {
+            forEach(operations.all(), row -> row.requireFinal(store.get(row.key)));
+            return "intact";
+        }
+        Work work = Work.valueOf(word);
+        Load.Result result =
+                Load.run(request.nextInt(), request.nextLong(), request.nextLong(), () -> operations.step(work));
+        return result.opsPerSecond() + " " + result.medianMicros() + " " + result.p99Micros() + " " + result.failures();
+    }
+
+    private static void forEach(List<Row> rows, Consumer<Row> action) {
+        Load.inParallel(THREADS, thread -> {
+            for (int i = thread; i < rows.size(); i += THREADS) {
+                action.accept(rows.get(i));
+            }
+        });
+    }
+}

@@ -1,0 +1,108 @@
+package dev.plait.benchmarks.internal.compare;
+import site.ycsb.generator.SkewedLatestGenerator;
+import site.ycsb.generator.ScrambledZipfianGenerator;
+import site.ycsb.generator.NumberGenerator;
+import site.ycsb.generator.AcknowledgedCounterGenerator;
+import site.ycsb.Utils;
+import dev.plait.benchmarks.internal.Rows;
+
+import java.util.Arrays;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.Map;
+import java.util.stream.Stream;
+import java.util.concurrent.ThreadLocalRandom;
+/** The steps of each kind of {@link Work}, with YCSB's choice of keys. Thread-safe. */
+public final class Operations {
+    /** The keys of accounts begin so. They take part in nothing but transfers. */
+    public static final String ACCOUNTS = "account";
+
+    private static final int ROW_BYTES = 1024;
+    private static final int ACCOUNT_BYTES = 100;
+    private static final int MAX_SCAN = 100;
+
+    private final Rows store;
+    private final int records;
+    private final Map<Long, Row> rows = new ConcurrentHashMap<>();
+    private final List<Row> accounts;
+    private final AcknowledgedCounterGenerator inserts;
+    private final NumberGenerator zipfian;
+    private final NumberGenerator latest;
+
+    Operations(Rows store, int records) {
+        this.store = store;
+        this.records = records;
+        this.accounts = IntStream.range(0, records)
+                .mapToObj(id -> new Row(ACCOUNTS + Utils.hash(id), id, ACCOUNT_BYTES))
+                .toList();
+        this.inserts = new AcknowledgedCounterGenerator(records);
+        this.zipfian = new ScrambledZipfianGenerator(records);
+        this.latest = new SkewedLatestGenerator(inserts);
+        LongStream.range(0, records).forEach(this::row);
+    }
+
+    private Row row(long id) {
+        return rows.computeIfAbsent(id, same -> new Row("user" + Utils.hash(id), id, ROW_BYTES));
+    }
+
+    List<Row> all() {
+        return Stream.concat(rows.values().stream(), accounts.stream()).toList();
+    }
+
+    /** Returns false if the store gave up on the call. */
+    boolean step(Work work) {
+        boolean writes = ThreadLocalRandom.current().nextDouble() < work.writes;
+        if (work == Work.TRANSFER) {
+            return transfer();
+        } else if (writes && (work == Work.D || work == Work.E)) {
+            long id = inserts.nextValue();
+            row(id).write(store::insert);
+            inserts.acknowledge(id);
+            return true;
+        }
+        Row row = row((work == Work.D ? latest : zipfian).nextValue().longValue());
+        if (writes) {
+            return attempt(work == Work.F ? () -> increment(row) : () -> row.write(store::overwrite), row);
+        }
+        return attempt(() -> row.requireOwn(
+                work == Work.E
+                        ? store.scan(row.key, 1 + ThreadLocalRandom.current().nextInt(MAX_SCAN)).get(0)
+                        : store.get(row.key)));
+    }
+
+    private void increment(Row row) {
+        store.modify(row.key, Row.adding(1));
+        row.onAdded(1);
+    }
+
+    private boolean transfer() {
+        int one = zipfian.nextValue().intValue();
+        int other = zipfian.nextValue().intValue();
+        Row from = accounts.get(one);
+        Row to = accounts.get(other != one ? other : (one + 1) % records);
+        Row first = from.key.compareTo(to.key) < 0 ? from : to;
+        Row second = first.equals(from) ? to : from;
+        long amount = first.equals(from) ? -1 : 1;
+        return attempt(
+                () -> {
+                    store.modify(first.key, Row.adding(amount), second.key, Row.adding(-amount));
+                    from.onAdded(-1);
+                    to.onAdded(1);
+                },
+                from,
+                to);
+    }
+
+    private static boolean attempt(Runnable call, Row... written) {
+        try {
+            call.run();
+            return true;
+        } catch (Exception e) {
+            System.err.println("A call failed: " + e);
+            Arrays.stream(written).forEach(Row::onFailed);
+            return false;
+        }
+    }
+}

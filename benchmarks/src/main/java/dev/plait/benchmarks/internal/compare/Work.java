@@ -1,0 +1,22 @@
+package dev.plait.benchmarks.internal.compare;
+
+import java.util.Locale;
+import lombok.RequiredArgsConstructor;
+/** YCSB's core workloads, transfers between two accounts, and updates alone. */
+@RequiredArgsConstructor
+public enum Work {
+    A(0.5),
+    B(0.05),
+    C(0),
+    D(0.05),
+    E(0.05),
+    F(0.5),
+    TRANSFER(1),
+    WRITE(1);
+
+    final double writes;
+
+    String label() {
+        return name().length() > 1 ? name().toLowerCase(Locale.ROOT) : name();
+    }
+}

@@ -1,0 +1,47 @@
+package dev.plait.peers.internal;
+import dev.plait.benchmarks.internal.compare.Work;
+import dev.plait.benchmarks.internal.compare.Site;
+import dev.plait.benchmarks.internal.compare.Contestant;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+/** Ignite 2 with native persistence, and its log synced at every write. */
+public final class IgniteContestant implements Contestant {
+    /** What Ignite needs on Java 17. */
+    private static final List<String> OPTIONS = Jars.opening("""
+            java.base/jdk.internal.access java.base/jdk.internal.misc java.base/sun.nio.ch java.base/sun.util.calendar
+            java.management/com.sun.jmx.mbeanserver jdk.internal.jvmstat/sun.jvmstat.monitor
+            java.base/sun.reflect.generics.reflectiveObjects jdk.management/com.sun.management.internal
+            java.base/java.io java.base/java.nio java.base/java.net java.base/java.util java.base/java.util.concurrent
+            java.base/java.util.concurrent.locks java.base/java.util.concurrent.atomic java.base/java.lang
+            java.base/java.lang.invoke java.base/java.math java.sql/java.sql java.base/java.lang.reflect
+            java.base/java.time java.base/java.text java.management/sun.management
+            """);
+
+    @Override
+    public String label() {
+        return "ignite";
+    }
+
+    /** Without its SQL engine, a cache has no order. */
+    @Override
+    public Set<Work> unsupported() {
+        return Set.of(Work.E);
+    }
+
+    @Override
+    public Client start(Site site) throws IOException, InterruptedException {
+        String classPath = Jars.classPath("ignite");
+        for (int node = 0; node < site.nodes(); node++) {
+            site.startNode(site.java(
+                    classPath,
+                    OPTIONS,
+                    "dev.plait.peers.internal.IgniteNode",
+                    site.directory(node).toString(),
+                    String.valueOf(site.port(node, 0)),
+                    site.each(one -> site.address(one, 1))));
+        }
+        return new Client("dev.plait.peers.internal.IgniteRows", site.each(node -> site.address(node, 0)), classPath, OPTIONS);
+    }
+}

@@ -1,0 +1,76 @@
+package dev.plait.peers.internal;
+import org.apache.ignite.configuration.ClientConfiguration;
+import org.apache.ignite.client.IgniteClient;
+import org.apache.ignite.client.ClientTransaction;
+import org.apache.ignite.client.ClientCache;
+import org.apache.ignite.Ignition;
+import dev.plait.benchmarks.internal.compare.Operations;
+import dev.plait.benchmarks.internal.Rows;
+
+import org.jspecify.annotations.Nullable;
+import lombok.SneakyThrows;
+import java.util.function.UnaryOperator;
+/** Rows through the thin client. Only accounts are in a transactional cache, which is the slower kind. */
+public final class IgniteRows implements Rows {
+    static final String ROWS = "rows";
+    static final String ACCOUNTS = "accounts";
+
+    private final IgniteClient client;
+    private final ClientCache<String, byte[]> rows;
+    private final ClientCache<String, byte[]> accounts;
+
+    public IgniteRows(String addresses) {
+        client = Ignition.startClient(new ClientConfiguration().setAddresses(addresses.split(",", -1)).setClusterDiscoveryEnabled(false));
+        rows = client.cache(ROWS);
+        accounts = client.cache(ACCOUNTS);
+    }
+
+    private ClientCache<String, byte[]> cacheOf(String key) {
+        return key.startsWith(Operations.ACCOUNTS) ? accounts : rows;
+    }
+
+    @Override
+    public byte @Nullable [] get(String key) {
+        return cacheOf(key).get(key);
+    }
+
+    @Override
+    public void insert(String key, byte[] row) {
+        overwrite(key, row);
+    }
+
+    @Override
+    public void overwrite(String key, byte[] row) {
+        cacheOf(key).put(key, row);
+    }
+
+    @Override
+    public boolean modify(String key, UnaryOperator<byte[]> change) {
+        for (byte[] row; (row = get(key)) != null; ) {
+            if (cacheOf(key).replace(key, row, change.apply(row))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public void modify(String first, UnaryOperator<byte[]> ofFirst, String second, UnaryOperator<byte[]> ofSecond) {
+        try (ClientTransaction transaction = client.transactions().txStart()) {
+            accounts.put(first, ofFirst.apply(accounts.get(first)));
+            accounts.put(second, ofSecond.apply(accounts.get(second)));
+            transaction.commit();
+        }
+    }
+
+    @Override
+    public boolean delete(String key) {
+        return cacheOf(key).remove(key);
+    }
+
+    @Override
+    @SneakyThrows
+    public void close() {
+        client.close();
+    }
+}
