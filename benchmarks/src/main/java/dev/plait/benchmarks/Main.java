@@ -1,6 +1,7 @@
 package dev.plait.benchmarks;
 
 import dev.plait.benchmarks.internal.BlobCommand;
+import dev.plait.benchmarks.internal.objects.PaperCommand;
 import dev.plait.benchmarks.internal.compare.CompareCommand;
 import dev.plait.benchmarks.internal.FailoverCommand;
 import dev.plait.benchmarks.internal.JmhCommand;
@@ -28,6 +29,7 @@ import picocli.CommandLine.ScopeType;
         subcommands = {
             YcsbCommand.class,
             CompareCommand.class,
+            PaperCommand.class,
             ObjectsCommand.class,
             JmhCommand.class,
             TpccCommand.class,

@@ -1,5 +1,10 @@
 package dev.plait.benchmarks.internal;
+import org.openjdk.jmh.profile.GCProfiler;
 
+import org.openjdk.jmh.annotations.Mode;
+import picocli.CommandLine.Option;
+import java.util.concurrent.TimeUnit;
+import static java.util.Objects.requireNonNull;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.openjdk.jmh.results.RunResult;
@@ -11,17 +16,24 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-/** Reports the median of each microbenchmark's iterations. */
+/** Reports the median of each microbenchmark's iterations, and what it allocates. */
 @Command(name = "jmh", description = "Run the microbenchmarks.")
 @SuppressWarnings("NullAway.Init") // picocli fills the field.
 public final class JmhCommand implements Callable<Integer> {
     @Mixin
     private Report report;
 
+    @Option(names = "--only", paramLabel = "REGEX", description = "Run those whose class or name matches.")
+    private String only = "";
+
     @Override
     public Integer call() throws RunnerException {
         report.progress("Running JMH");
         Runner runner = new Runner(new OptionsBuilder()
+                .include(only)
+                .mode(Mode.AverageTime)
+                .timeUnit(TimeUnit.NANOSECONDS)
+                .addProfiler(GCProfiler.class)
                 .forks(report.quick ? 1 : 2)
                 .warmupIterations(report.quick ? 1 : 5)
                 .warmupTime(TimeValue.seconds(1))
@@ -37,6 +49,7 @@ public final class JmhCommand implements Callable<Integer> {
                     .toList();
             report.figure(name, "plait", "time", "ns/op", nanos);
             report.figure(name, "plait", "throughput", "op/s", List.of(1e9 / Report.median(nanos)));
+            report.figure(name, "allocation", "B/op", requireNonNull(run.getSecondaryResults().get("gc.alloc.rate.norm")).getScore());
         }
         return 0;
     }

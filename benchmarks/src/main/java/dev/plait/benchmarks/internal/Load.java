@@ -1,5 +1,7 @@
 package dev.plait.benchmarks.internal;
+import java.util.function.IntPredicate;
 
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
 import java.util.concurrent.CompletableFuture;
 import org.HdrHistogram.Histogram;
@@ -9,7 +11,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.atomic.LongAdder;
 import org.HdrHistogram.Recorder;
 import java.util.concurrent.TimeUnit;
-/** Threads that repeat a call for a time, as fast as they can or at a fixed rate. */
+/** Threads that repeat a call for a time, as fast as they can or at a fixed rate. It takes its thread's number. */
 public final class Load {
     /** The rate and the latencies are of the calls that succeeded. */
     public record Result(double opsPerSecond, double medianMicros, double p99Micros, double failures) {}
@@ -17,24 +19,24 @@ public final class Load {
     private Load() {}
 
     /** Each thread waits for its last call. */
-    public static Result closed(int threads, long millis, BooleanSupplier call) {
+    public static Result closed(int threads, long millis, IntPredicate call) {
         return run(threads, millis, 0, call);
     }
 
     /** Given a rate in all, a latency counts from when the call was due, so a stall counts against all that it delays. */
-    public static Result run(int threads, long millis, double rate, BooleanSupplier call) {
+    public static Result run(int threads, long millis, double rate, IntPredicate call) {
         Recorder latencies = new Recorder(3);
         LongAdder failures = new LongAdder();
         long period = rate == 0 ? 0 : (long) (threads * 1e9 / rate);
         long start = System.nanoTime();
         long end = start + TimeUnit.MILLISECONDS.toNanos(millis);
         inParallel(threads, thread -> {
-            long due = System.nanoTime() + period * thread / threads;
+            long due = System.nanoTime() + ThreadLocalRandom.current().nextLong(period + 1);
             do {
                 while (due - System.nanoTime() > 0) {
                     LockSupport.parkNanos(due - System.nanoTime());
                 }
-                boolean succeeded = call.getAsBoolean();
+                boolean succeeded = call.test(thread);
                 long now = System.nanoTime();
                 if (succeeded) {
                     latencies.recordValue(now - due);

@@ -62,7 +62,7 @@ public final class Driver {
         }
         Work work = Work.valueOf(word);
         Load.Result result =
-                Load.run(request.nextInt(), request.nextLong(), request.nextLong(), () -> operations.step(work));
+                Load.run(request.nextInt(), request.nextLong(), request.nextLong(), thread -> operations.step(work));
         return result.opsPerSecond() + " " + result.medianMicros() + " " + result.p99Micros() + " " + result.failures();
     }
 

@@ -14,8 +14,8 @@ import java.net.ServerSocket;
 import lombok.SneakyThrows;
 import java.net.Socket;
 import java.nio.file.StandardOpenOption;
-/** What the machine itself takes for a round trip and a sync of 1 KB, as medians in microseconds. */
-final class Floors {
+/** What the machine itself can do. The times are medians, for 1 KB. */
+public final class Floors {
     private static final int BYTES = 1024;
     private static final int FILE_BYTES = 16 << 20;
 
@@ -56,8 +56,24 @@ final class Floors {
         }
     }
 
+    /** Writes a file of that size in order, a second time, and syncs every 4 MiB. */
+    public static double diskMegabytesPerSecond(int mebibytes) throws IOException {
+        try (ScratchDirectory scratch = ScratchDirectory.create("plait-disk");
+                FileChannel file = FileChannel.open(Files.createFile(scratch.path().resolve("file")), StandardOpenOption.WRITE)) {
+            ByteBuffer bytes = ByteBuffer.allocateDirect(4 << 20);
+            long start = 0;
+            for (int pass = 0; pass < 2; pass++) {
+                start = System.nanoTime();
+                for (file.position(0); file.position() < (long) mebibytes << 20; file.force(false)) {
+                    file.write(bytes.clear());
+                }
+            }
+            return file.size() * 1e3 / (System.nanoTime() - start);
+        }
+    }
+
     private static double median(long millis, Callable<?> call) {
-        return Load.closed(1, millis, () -> succeeds(call)).medianMicros();
+        return Load.closed(1, millis, thread -> succeeds(call)).medianMicros();
     }
 
     @SneakyThrows

@@ -67,6 +67,10 @@ public final class Site implements AutoCloseable {
         return process;
     }
 
+    public void kill(int node) {
+        processes.get(node).destroyForcibly();
+    }
+
     private Path log() {
         return scratch.path().resolve("all.log");
     }

@@ -1,5 +1,12 @@
 package dev.plait.benchmarks.internal.objects;
+import java.util.function.IntPredicate;
+import dev.plait.benchmarks.internal.Load;
 
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.Queue;
+import dev.plait.benchmarks.internal.Report;
+import java.util.function.Supplier;
+import dev.plait.runtime.View;
 import dev.plait.benchmarks.internal.ServerProcess;
 import dev.plait.cli.internal.ScratchDirectory;
 import dev.plait.objects.SharedMap;
@@ -22,6 +29,7 @@ final class Bench implements AutoCloseable {
     static final int VALUE_BYTES = 1024;
 
     final ServerProcess server;
+    private final Queue<Plait> clients = new ConcurrentLinkedQueue<>();
 
     private final ScratchDirectory data = ScratchDirectory.create("plait-objects");
 
@@ -34,12 +42,26 @@ final class Bench implements AutoCloseable {
         }
     }
 
+    /** It is closed with the server, if not before. */
     Plait connect() {
-        return Plait.connect(server.url());
+        Plait client = Plait.connect(server.url());
+        clients.add(client);
+        return client;
     }
 
     static SharedMap<Long, byte[]> map(Plait plait) {
-        return SharedMap.open(plait, "map", Long.class, byte[].class);
+        return map(plait, View.remote());
+    }
+
+    static SharedMap<Long, byte[]> map(Plait plait, View view) {
+        return SharedMap.open(plait, "map", Long.class, byte[].class, view);
+    }
+
+    /** A new client's map, in which each of so many keys has a value with itself as the tag. */
+    SharedMap<Long, byte[]> filled(int keys) {
+        SharedMap<Long, byte[]> map = map(connect());
+        load(keys, i -> map.setAsync((long) i, value(i)));
+        return map;
     }
 
     /** Random bytes, after a tag that tells a reader which value it has. */
@@ -56,8 +78,8 @@ final class Bench implements AutoCloseable {
     }
 
     /** Starts that many writes in order, and waits for all of them. */
-    static void load(int count, IntFunction<CompletableFuture<Void>> write) {
-        Deque<CompletableFuture<Void>> pending = new ArrayDeque<>();
+    static void load(int count, IntFunction<CompletableFuture<?>> write) {
+        Deque<CompletableFuture<?>> pending = new ArrayDeque<>();
         for (int i = 0; i < count; i++) {
             pending.add(write.apply(i));
             while (!pending.isEmpty() && pending.peek().isDone()) {
@@ -69,10 +91,27 @@ final class Bench implements AutoCloseable {
 
     /** Runs each task on a thread of its own, and throws if any does. */
     static void inParallel(List<Runnable> tasks) {
-        CompletableFuture.allOf(tasks.stream()
-                        .map(task -> CompletableFuture.runAsync(task, run -> new Thread(run).start()))
-                        .toArray(CompletableFuture<?>[]::new))
-                .join();
+        Load.inParallel(tasks.size(), task -> tasks.get(task).run());
+    }
+
+    /** Does some work while another load runs, and returns what that achieved. */
+    static Load.Result beside(Supplier<Load.Result> load, Runnable work) {
+        CompletableFuture<Load.Result> result = CompletableFuture.supplyAsync(load, task -> new Thread(task).start());
+        work.run();
+        return result.join();
+    }
+
+    static void report(Report report, String name, Load.Result result) {
+        if (result.failures() > 0) {
+            throw new PlaitException(name + " read something other than what was written.");
+        }
+        report.figure(name, "throughput", "op/s", result.opsPerSecond());
+        report.figure(name, "latency-p50", "us", result.medianMicros());
+        report.figure(name, "latency-p99", "us", result.p99Micros());
+    }
+
+    static long anyKey(int count) {
+        return ThreadLocalRandom.current().nextLong(count);
     }
 
     static double secondsSince(long startNanos) {
@@ -93,6 +132,7 @@ final class Bench implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
+        clients.forEach(Plait::close);
         server.close();
         data.close();
     }

@@ -1,5 +1,6 @@
 package dev.plait.benchmarks.internal.objects;
 
+import dev.plait.runtime.View;
 import dev.plait.benchmarks.internal.Report;
 import java.io.IOException;
 import java.util.List;
@@ -52,7 +53,7 @@ public final class ObjectsCommand implements Callable<Integer> {
             switch (one) {
                 case FIRST -> FirstGet.run(report);
                 case LARGE -> LargeMap.run(report, large);
-                case CLIENTS -> ManyClients.run(report);
+                case CLIENTS -> ManyClients.run(report, "clients/" + report.size(1000, 20), report.size(1000, 20), View.remote());
                 case ABORTS -> Aborts.run(report);
                 case OVERWRITE -> Overwrites.run(report, overwrites);
             }

@@ -1,4 +1,4 @@
-package dev.plait.benchmarks.internal;
+package dev.plait.benchmarks.internal.micro;
 
 import dev.plait.cli.internal.DemoCommand;
 import dev.plait.cli.internal.ScratchDirectory;
@@ -19,8 +19,6 @@ import org.openjdk.jmh.annotations.TearDown;
 
 /** Linearizable reads of local views on a durable embedded store. */
 @State(Scope.Benchmark)
-@BenchmarkMode(Mode.AverageTime)
-@OutputTimeUnit(TimeUnit.NANOSECONDS)
 @SuppressWarnings("NullAway.Init") // JMH calls open() first.
 public class AccessorBenchmark {
     private static final int KEYS = 1024;
