@@ -1,8 +1,6 @@
 package dev.plait.benchmarks;
 
 import dev.plait.benchmarks.internal.BlobCommand;
-import dev.plait.benchmarks.internal.objects.PaperCommand;
-import dev.plait.benchmarks.internal.compare.CompareCommand;
 import dev.plait.benchmarks.internal.FailoverCommand;
 import dev.plait.benchmarks.internal.JmhCommand;
 import dev.plait.benchmarks.internal.JpegCommand;
@@ -13,7 +11,9 @@ import dev.plait.benchmarks.internal.StreamsCommand;
 import dev.plait.benchmarks.internal.TpccCommand;
 import dev.plait.benchmarks.internal.WatchesCommand;
 import dev.plait.benchmarks.internal.YcsbCommand;
+import dev.plait.benchmarks.internal.compare.CompareCommand;
 import dev.plait.benchmarks.internal.objects.ObjectsCommand;
+import dev.plait.benchmarks.internal.objects.PaperCommand;
 import dev.plait.cli.internal.Commands;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;

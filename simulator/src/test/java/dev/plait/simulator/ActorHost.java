@@ -1,8 +1,8 @@
 package dev.plait.simulator;
 
-import dev.plait.logunit.internal.Reads;
 import dev.plait.protocol.internal.entry.Entry;
 import dev.plait.protocol.internal.local.LocalLink;
+import dev.plait.protocol.internal.local.Standpoint;
 import dev.plait.protocol.internal.message.Message.Invoke;
 import dev.plait.protocol.internal.message.Message.Reply;
 import dev.plait.protocol.internal.seam.Network;
@@ -50,7 +50,13 @@ final class ActorHost implements ObjectHost {
     }
 
     @Override
-    public void invoke(Invoke request, Reads.Standpoint at, Consumer<Reply> reply) {
+    public void invoke(Invoke request, Standpoint at, Consumer<Reply> reply) {
+        Reply atOnce = views.answerAtOnce(request, at);
+        if (atOnce != null) {
+            world.count(Feat.READ_AT_ONCE);
+            reply.accept(atOnce);
+            return;
+        }
         lane.execute(() -> {
             Reply answer = views.answer(request, at.address(), at.tail());
             process.execute(() -> reply.accept(answer));

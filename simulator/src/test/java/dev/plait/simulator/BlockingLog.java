@@ -10,6 +10,7 @@ import dev.plait.protocol.internal.entry.StreamRange;
 import dev.plait.protocol.internal.entry.Stretch;
 import dev.plait.protocol.internal.entry.Write;
 import dev.plait.protocol.internal.local.CommitHints;
+import dev.plait.protocol.internal.message.Message.InvokeReply;
 import dev.plait.protocol.internal.seam.Network;
 import dev.plait.runtime.ClosedException;
 import dev.plait.runtime.internal.client.Call;
@@ -118,7 +119,7 @@ final class BlockingLog implements LogAccess {
     }
 
     @Override
-    public Call<byte[]> invoke(String stream, long at, byte[] call, long deadline) {
+    public Call<InvokeReply> invoke(String stream, long at, byte[] call, long deadline) {
         world.count(Feat.REMOTE_READ);
         return call(deadline, request -> log.invoke(request, stream, at, call));
     }

@@ -4,6 +4,7 @@ package dev.plait.simulator;
 enum Feat {
     COMMIT,
     REMOTE_READ,
+    READ_AT_ONCE,
     LOAD_FROM_CHECKPOINT,
     TRIM,
     TOO_OLD,

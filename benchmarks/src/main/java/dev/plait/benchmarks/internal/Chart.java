@@ -1,11 +1,12 @@
 package dev.plait.benchmarks.internal;
 
-import java.util.Collections;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
 import java.util.Locale;
 import java.util.Map;
-import java.nio.file.Path;
+
 /** Groups of bars as SVG. Each group has its own scale, and every bar its figure. */
 public final class Chart {
     private static final int COLUMNS = 2;
@@ -20,7 +21,8 @@ public final class Chart {
 
     /** The bars that are named {@code plait} stand out. */
     public static void write(Path file, String title, Map<String, Map<String, Double>> groups) throws IOException {
-        int panelHeight = LINE * (2 + groups.values().stream().mapToInt(Map::size).max().orElse(0));
+        int panelHeight =
+                LINE * (2 + groups.values().stream().mapToInt(Map::size).max().orElse(0));
         int height = 2 * LINE + panelHeight * ((groups.size() + COLUMNS - 1) / COLUMNS);
         Chart chart = new Chart();
         chart.text(10, LINE + 2, "font-size='14' font-weight='bold'", title);

@@ -1,13 +1,14 @@
 package dev.plait.benchmarks.internal;
 
+import dev.plait.runtime.PlaitException;
 import java.io.File;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
-import dev.plait.runtime.PlaitException;
+
 /**
  * Outside programs. On Debian and its kin, those that are not installed are unpacked into the cache, which needs no root
  * and starts no service.
@@ -19,7 +20,8 @@ public record Installed(Path unpacked) {
 
     /** A directory that outlasts the run. It may not exist yet. */
     public static Path cache(String name) {
-        String home = Objects.requireNonNullElse(System.getenv("XDG_CACHE_HOME"), System.getProperty("user.home") + "/.cache");
+        String home = Objects.requireNonNullElse(
+                System.getenv("XDG_CACHE_HOME"), System.getProperty("user.home") + "/.cache");
         return Path.of(home, "plait", name).toAbsolutePath();
     }
 
@@ -35,7 +37,8 @@ public record Installed(Path unpacked) {
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         if (process.waitFor() != 0) {
-            throw new PlaitException("The peers could not be fetched. Run apt-get update, or install them (Debian: " + packages + ").");
+            throw new PlaitException(
+                    "The peers could not be fetched. Run apt-get update, or install them (Debian: " + packages + ").");
         }
     }
 

@@ -1,12 +1,12 @@
 package dev.plait.benchmarks.internal;
-import org.openjdk.jmh.profile.GCProfiler;
 
-import org.openjdk.jmh.annotations.Mode;
-import picocli.CommandLine.Option;
-import java.util.concurrent.TimeUnit;
 import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.profile.GCProfiler;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
@@ -15,6 +15,7 @@ import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** Reports the median of each microbenchmark's iterations, and what it allocates. */
 @Command(name = "jmh", description = "Run the microbenchmarks.")
@@ -49,7 +50,12 @@ public final class JmhCommand implements Callable<Integer> {
                     .toList();
             report.figure(name, "plait", "time", "ns/op", nanos);
             report.figure(name, "plait", "throughput", "op/s", List.of(1e9 / Report.median(nanos)));
-            report.figure(name, "allocation", "B/op", requireNonNull(run.getSecondaryResults().get("gc.alloc.rate.norm")).getScore());
+            report.figure(
+                    name,
+                    "allocation",
+                    "B/op",
+                    requireNonNull(run.getSecondaryResults().get("gc.alloc.rate.norm"))
+                            .getScore());
         }
         return 0;
     }

@@ -1,16 +1,16 @@
 package dev.plait.benchmarks.internal;
-import java.util.function.IntPredicate;
 
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.BooleanSupplier;
 import java.util.concurrent.CompletableFuture;
-import org.HdrHistogram.Histogram;
-import java.util.function.IntConsumer;
-import java.util.stream.IntStream;
-import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.atomic.LongAdder;
-import org.HdrHistogram.Recorder;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntConsumer;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.HdrHistogram.Histogram;
+import org.HdrHistogram.Recorder;
+
 /** Threads that repeat a call for a time, as fast as they can or at a fixed rate. It takes its thread's number. */
 public final class Load {
     /** The rate and the latencies are of the calls that succeeded. */

@@ -1,7 +1,7 @@
 package dev.plait.benchmarks.internal;
 
-import java.util.function.Function;
 import static java.util.Objects.requireNonNull;
+
 import dev.plait.objects.SharedMap;
 import dev.plait.objects.SharedSortedMap;
 import dev.plait.runtime.Plait;
@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentMap;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 

@@ -1,15 +1,10 @@
 package dev.plait.benchmarks.internal;
 
-import dev.plait.runtime.PlaitException;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -30,8 +25,8 @@ final class TlsPeers {
 
     /** A command line for a program that is bound to one core. */
     ProcessBuilder on(int core, List<String> command) {
-        List<String> pinned =
-                new ArrayList<>(List.of(programs.locate("taskset"), "-c", String.valueOf(core), programs.locate(command.get(0))));
+        List<String> pinned = new ArrayList<>(
+                List.of(programs.locate("taskset"), "-c", String.valueOf(core), programs.locate(command.get(0))));
         pinned.addAll(command.subList(1, command.size()));
         ProcessBuilder program = new ProcessBuilder(pinned).redirectError(ProcessBuilder.Redirect.INHERIT);
         String libraries = Stream.of("lib", "usr/lib")
@@ -55,6 +50,4 @@ final class TlsPeers {
     private boolean hasStream() {
         return !nginxStreamDirective().isEmpty() || !Files.exists(Path.of("/etc/debian_version"));
     }
-
-    
 }

@@ -1,12 +1,12 @@
 package dev.plait.benchmarks.internal;
-import org.apache.zookeeper.OpResult;
-import org.apache.zookeeper.Op;
 
 import java.util.List;
 import java.util.function.UnaryOperator;
 import lombok.SneakyThrows;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.Op;
+import org.apache.zookeeper.OpResult;
 import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.Stat;

@@ -1,6 +1,5 @@
 package dev.plait.logunit.internal;
 
-import java.util.function.BooleanSupplier;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.logunit.internal.store.EntryStore;
@@ -11,6 +10,7 @@ import dev.plait.protocol.internal.layout.Layout;
 import dev.plait.protocol.internal.layout.Member;
 import dev.plait.protocol.internal.layout.NodeId;
 import dev.plait.protocol.internal.layout.Shards;
+import dev.plait.protocol.internal.local.Standpoint;
 import dev.plait.protocol.internal.message.Message;
 import dev.plait.protocol.internal.message.Message.BoundsReply;
 import dev.plait.protocol.internal.message.Message.Follow;
@@ -39,6 +39,7 @@ import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
@@ -163,30 +164,32 @@ public final class Reads {
         outbox.send(sources.next(), new PeerRead(nextTag++, store.mark(), request));
     }
 
-    /** Where a read of an object stands. Its stream has no entry between {@code tail} and {@code address}. */
-    public record Standpoint(long address, long tail) {}
-
     /** Waits as a read of the stream would, and leaves the reading to the view host. */
     public void onInvoke(Invoke request, Consumer<Reply> reply, Consumer<Standpoint> host) {
         Runnable ready = () -> {
             long address = Math.min(request.at(), store.mark());
             GetBounds bounds = new GetBounds(request.id(), request.stream());
             if ((local.covered(bounds) & LocalReads.shardOf(bounds)) == 0) {
-                host.accept(new Standpoint(address, address));
+                host.accept(Standpoint.at(address));
             } else {
                 local.answer(
                         bounds,
-                        answer -> host.accept(new Standpoint(
-                                address,
+                        answer -> host.accept(
                                 answer instanceof BoundsReply known
-                                        ? known.bounds().tail()
-                                        : address)));
+                                        ? new Standpoint(
+                                                address,
+                                                known.bounds().tail(),
+                                                after -> store.recent(
+                                                        StreamRange.forward(request.stream(), after, address)))
+                                        : Standpoint.at(address)));
             }
         };
         if (request.at() < 0) {
             reply.accept(new Refused(request.id(), Refusal.INVALID, "Addresses cannot be negative."));
         } else if (request.at() == StreamRange.LATEST) {
             whenCurrent(request.stream(), ready);
+        } else if (request.at() == Invoke.NEW_SNAPSHOT) {
+            afterSequencersMark(ready);
         } else {
             whenCommitted(request.at(), request.id(), reply, ready);
         }

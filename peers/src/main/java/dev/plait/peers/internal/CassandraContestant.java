@@ -1,16 +1,17 @@
 package dev.plait.peers.internal;
-import java.nio.file.DirectoryStream;
-import dev.plait.benchmarks.internal.compare.Work;
-import dev.plait.benchmarks.internal.compare.Site;
-import dev.plait.benchmarks.internal.compare.Contestant;
 
-import java.util.ArrayList;
+import dev.plait.benchmarks.internal.compare.Contestant;
+import dev.plait.benchmarks.internal.compare.Site;
+import dev.plait.benchmarks.internal.compare.Work;
 import java.io.File;
-import java.nio.file.Files;
 import java.io.IOException;
-import java.util.List;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
+
 /** Cassandra with its commit log synced at every write, and a copy of every row on every node. */
 public final class CassandraContestant implements Contestant {
     /** What Cassandra needs on Java 17. */
@@ -63,7 +64,8 @@ public final class CassandraContestant implements Contestant {
             long token = Long.MIN_VALUE + 1 + Long.divideUnsigned(-1, site.nodes()) * node;
             Path file = Files.writeString(
                     data.resolve("cassandra.yaml"),
-                    CONFIGURATION.formatted(token, site.port(node, 0), site.port(node, 1), site.each(one -> site.address(one, 1))));
+                    CONFIGURATION.formatted(
+                            token, site.port(node, 0), site.port(node, 1), site.each(one -> site.address(one, 1))));
             Path logging = Files.writeString(data.resolve("logback.xml"), """
                     <configuration>
                       <appender name="out" class="ch.qos.logback.core.ConsoleAppender"><encoder><pattern>%m%n</pattern></encoder></appender>
@@ -78,9 +80,14 @@ public final class CassandraContestant implements Contestant {
                     "-Dcassandra.storagedir=" + data,
                     "-Dcassandra.skip_wait_for_gossip_to_settle=0",
                     "-Dlogback.configurationFile=" + logging));
-            site.startNode(site.java(jars + File.separator + "*", options, "org.apache.cassandra.service.CassandraDaemon"));
+            site.startNode(
+                    site.java(jars + File.separator + "*", options, "org.apache.cassandra.service.CassandraDaemon"));
         }
-        return new Client("dev.plait.peers.internal.CassandraRows", site.each(node -> site.address(node, 0)), classPath, List.of());
+        return new Client(
+                "dev.plait.peers.internal.CassandraRows",
+                site.each(node -> site.address(node, 0)),
+                classPath,
+                List.of());
     }
 
     private static Path agentIn(Path jars) throws IOException {

@@ -1,22 +1,24 @@
 package dev.plait.peers.internal;
-import com.datastax.oss.driver.api.core.data.ByteUtils;
-import com.datastax.oss.driver.api.core.cql.Row;
-import com.datastax.oss.driver.api.core.cql.ResultSet;
-import com.datastax.oss.driver.api.core.cql.PreparedStatement;
-import com.datastax.oss.driver.api.core.config.DriverConfigLoader;
-import com.datastax.oss.driver.api.core.config.DefaultDriverOption;
-import com.datastax.oss.driver.api.core.CqlSession;
-import dev.plait.benchmarks.internal.Rows;
 
+import static java.util.Objects.requireNonNull;
+
+import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.config.DefaultDriverOption;
+import com.datastax.oss.driver.api.core.config.DriverConfigLoader;
+import com.datastax.oss.driver.api.core.cql.PreparedStatement;
+import com.datastax.oss.driver.api.core.cql.ResultSet;
+import com.datastax.oss.driver.api.core.cql.Row;
+import com.datastax.oss.driver.api.core.data.ByteUtils;
+import dev.plait.benchmarks.internal.Rows;
+import java.net.InetSocketAddress;
+import java.net.URI;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.net.InetSocketAddress;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.net.URI;
 import java.util.function.UnaryOperator;
-import static java.util.Objects.requireNonNull;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Rows through prepared statements at QUORUM. That is weaker than linearizable, and much faster than SERIAL. A scan goes in
  * the order of the keys' hashes.
@@ -32,7 +34,8 @@ public final class CassandraRows implements Rows {
     public CassandraRows(String addresses) {
         List<InetSocketAddress> nodes = Pattern.compile(",")
                 .splitAsStream(addresses)
-                .map(address -> new InetSocketAddress("127.0.0.1", URI.create("cql://" + address).getPort()))
+                .map(address -> new InetSocketAddress(
+                        "127.0.0.1", URI.create("cql://" + address).getPort()))
                 .toList();
         session = CqlSession.builder()
                 .addContactPoints(nodes)
@@ -43,10 +46,15 @@ public final class CassandraRows implements Rows {
                         .build())
                 .build();
         try {
-            if (session.getMetadata().getNodes().values().stream().filter(node -> node.getOpenConnections() > 0).count() < nodes.size()) {
+            if (session.getMetadata().getNodes().values().stream()
+                            .filter(node -> node.getOpenConnections() > 0)
+                            .count()
+                    < nodes.size()) {
                 throw new IllegalStateException("Not all nodes have joined.");
             }
-            session.execute("CREATE KEYSPACE IF NOT EXISTS bench WITH replication = {'class': 'SimpleStrategy', 'replication_factor': " + nodes.size() + "}");
+            session.execute(
+                    "CREATE KEYSPACE IF NOT EXISTS bench WITH replication = {'class': 'SimpleStrategy', 'replication_factor': "
+                            + nodes.size() + "}");
             session.execute("CREATE TABLE IF NOT EXISTS bench.rows (id text PRIMARY KEY, value blob)");
             get = session.prepare("SELECT value FROM bench.rows WHERE id = ?");
             scan = session.prepare("SELECT value FROM bench.rows WHERE token(id) >= token(?) LIMIT ?");
@@ -66,7 +74,9 @@ public final class CassandraRows implements Rows {
 
     @Override
     public List<byte[]> scan(String from, int count) {
-        return session.execute(scan.bind(from, count)).map(row -> requireNonNull(valueOf(row))).all();
+        return session.execute(scan.bind(from, count))
+                .map(row -> requireNonNull(valueOf(row)))
+                .all();
     }
 
     @Override
@@ -83,7 +93,8 @@ public final class CassandraRows implements Rows {
     @Override
     public boolean modify(String key, UnaryOperator<byte[]> change) {
         for (byte[] row = get(key); row != null; ) {
-            ResultSet answer = session.execute(replace.bind(ByteBuffer.wrap(change.apply(row)), key, ByteBuffer.wrap(row)));
+            ResultSet answer =
+                    session.execute(replace.bind(ByteBuffer.wrap(change.apply(row)), key, ByteBuffer.wrap(row)));
             if (answer.wasApplied()) {
                 return true;
             }

@@ -1,10 +1,11 @@
 package dev.plait.peers.internal;
-import dev.plait.benchmarks.internal.Installed;
-import dev.plait.benchmarks.internal.compare.Site;
-import dev.plait.benchmarks.internal.compare.Contestant;
 
+import dev.plait.benchmarks.internal.Installed;
+import dev.plait.benchmarks.internal.compare.Contestant;
+import dev.plait.benchmarks.internal.compare.Site;
 import java.io.IOException;
 import java.util.List;
+
 /** etcd with its default settings, which sync every write. */
 public final class EtcdContestant implements Contestant {
     @Override
@@ -34,6 +35,10 @@ public final class EtcdContestant implements Contestant {
                     // A run's whole history stays, so that no compaction slows it.
                     "--quota-backend-bytes=" + (8L << 30)));
         }
-        return new Client("dev.plait.peers.internal.EtcdRows", site.each(node -> "http://" + site.address(node, 0)), classPath, List.of());
+        return new Client(
+                "dev.plait.peers.internal.EtcdRows",
+                site.each(node -> "http://" + site.address(node, 0)),
+                classPath,
+                List.of());
     }
 }

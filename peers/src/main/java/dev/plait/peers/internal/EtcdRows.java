@@ -1,23 +1,25 @@
 package dev.plait.peers.internal;
-import io.etcd.jetcd.options.PutOption;
-import io.etcd.jetcd.options.GetOption;
-import io.etcd.jetcd.op.Op;
-import io.etcd.jetcd.op.CmpTarget;
-import io.etcd.jetcd.op.Cmp;
-import io.etcd.jetcd.kv.TxnResponse;
-import io.etcd.jetcd.KeyValue;
-import io.etcd.jetcd.KV;
-import io.etcd.jetcd.Client;
-import io.etcd.jetcd.ByteSequence;
-import dev.plait.benchmarks.internal.Rows;
 
-import java.util.concurrent.CompletableFuture;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.plait.benchmarks.internal.Rows;
+import io.etcd.jetcd.ByteSequence;
+import io.etcd.jetcd.Client;
+import io.etcd.jetcd.KV;
+import io.etcd.jetcd.KeyValue;
+import io.etcd.jetcd.kv.TxnResponse;
+import io.etcd.jetcd.op.Cmp;
+import io.etcd.jetcd.op.CmpTarget;
+import io.etcd.jetcd.op.Op;
+import io.etcd.jetcd.options.GetOption;
+import io.etcd.jetcd.options.PutOption;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import lombok.SneakyThrows;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import lombok.SneakyThrows;
+import org.jspecify.annotations.Nullable;
+
 /** Rows through jetcd. Reads are linearizable, and a change is conditional on the revisions that were read. */
 public final class EtcdRows implements Rows {
     private static final ByteSequence END = ByteSequence.from(new byte[] {0});
@@ -39,7 +41,9 @@ public final class EtcdRows implements Rows {
     @Override
     public List<byte[]> scan(String from, int count) {
         GetOption range = GetOption.builder().withRange(END).withLimit(count).build();
-        return await(store.get(bytes(from), range)).getKvs().stream().map(row -> row.getValue().getBytes()).toList();
+        return await(store.get(bytes(from), range)).getKvs().stream()
+                .map(row -> row.getValue().getBytes())
+                .toList();
     }
 
     @Override
@@ -64,10 +68,13 @@ public final class EtcdRows implements Rows {
 
     /** As in etcd's own STM, a refusal brings the new values with it. */
     private boolean modify(List<String> keys, List<UnaryOperator<byte[]>> changes) {
-        Op[] reads = keys.stream().map(key -> Op.get(bytes(key), GetOption.DEFAULT)).toArray(Op[]::new);
+        Op[] reads =
+                keys.stream().map(key -> Op.get(bytes(key), GetOption.DEFAULT)).toArray(Op[]::new);
         TxnResponse answer = await(store.txn().Then(reads).commit());
         do {
-            List<KeyValue> rows = answer.getGetResponses().stream().flatMap(one -> one.getKvs().stream()).toList();
+            List<KeyValue> rows = answer.getGetResponses().stream()
+                    .flatMap(one -> one.getKvs().stream())
+                    .toList();
             if (rows.size() < keys.size()) {
                 return false;
             }
@@ -76,7 +83,10 @@ public final class EtcdRows implements Rows {
             for (int i = 0; i < rows.size(); i++) {
                 KeyValue row = rows.get(i);
                 unchanged[i] = new Cmp(row.getKey(), Cmp.Op.EQUAL, CmpTarget.modRevision(row.getModRevision()));
-                writes[i] = Op.put(row.getKey(), ByteSequence.from(changes.get(i).apply(row.getValue().getBytes())), PutOption.DEFAULT);
+                writes[i] = Op.put(
+                        row.getKey(),
+                        ByteSequence.from(changes.get(i).apply(row.getValue().getBytes())),
+                        PutOption.DEFAULT);
             }
             answer = await(store.txn().If(unchanged).Then(writes).Else(reads).commit());
         } while (!answer.isSucceeded());

@@ -1,11 +1,12 @@
 package dev.plait.peers.internal;
-import dev.plait.benchmarks.internal.compare.Work;
-import dev.plait.benchmarks.internal.compare.Site;
-import dev.plait.benchmarks.internal.compare.Contestant;
 
+import dev.plait.benchmarks.internal.compare.Contestant;
+import dev.plait.benchmarks.internal.compare.Site;
+import dev.plait.benchmarks.internal.compare.Work;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
+
 /** Hazelcast's free edition, which keeps its maps in memory alone. */
 public final class HazelcastContestant implements Contestant {
     /** What Hazelcast asks for, to run at its best. */
@@ -34,7 +35,12 @@ public final class HazelcastContestant implements Contestant {
         String classPath = Jars.classPath("hazelcast");
         String all = site.each(node -> site.address(node, 0));
         for (int node = 0; node < site.nodes(); node++) {
-            site.startNode(site.java(classPath, OPTIONS, "dev.plait.peers.internal.HazelcastNode", String.valueOf(site.port(node, 0)), all));
+            site.startNode(site.java(
+                    classPath,
+                    OPTIONS,
+                    "dev.plait.peers.internal.HazelcastNode",
+                    String.valueOf(site.port(node, 0)),
+                    all));
         }
         return new Client("dev.plait.peers.internal.HazelcastRows", all, classPath, OPTIONS);
     }

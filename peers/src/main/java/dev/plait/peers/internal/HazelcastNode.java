@@ -1,9 +1,10 @@
 package dev.plait.peers.internal;
-import com.hazelcast.core.Hazelcast;
-import com.hazelcast.config.NetworkConfig;
-import com.hazelcast.config.Config;
 
+import com.hazelcast.config.Config;
+import com.hazelcast.config.NetworkConfig;
+import com.hazelcast.core.Hazelcast;
 import java.util.List;
+
 /** A member with a synchronous backup on every other. It looks for no other members, and reports to nobody. */
 public final class HazelcastNode {
     private HazelcastNode() {}
@@ -16,7 +17,8 @@ public final class HazelcastNode {
                 .setProperty("hazelcast.socket.bind.any", "false")
                 .setProperty("hazelcast.initial.min.cluster.size", String.valueOf(members.size()));
         config.getMapConfig("default").setBackupCount(members.size() - 1);
-        NetworkConfig network = config.getNetworkConfig().setPort(Integer.parseInt(args[0])).setPortAutoIncrement(false);
+        NetworkConfig network =
+                config.getNetworkConfig().setPort(Integer.parseInt(args[0])).setPortAutoIncrement(false);
         network.getInterfaces().setEnabled(true).addInterface("127.0.0.1");
         network.getJoin().getAutoDetectionConfig().setEnabled(false);
         network.getJoin().getMulticastConfig().setEnabled(false);

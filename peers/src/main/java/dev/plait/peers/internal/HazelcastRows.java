@@ -1,13 +1,14 @@
 package dev.plait.peers.internal;
-import com.hazelcast.transaction.TransactionalMap;
-import com.hazelcast.map.IMap;
-import com.hazelcast.core.HazelcastInstance;
-import com.hazelcast.client.config.ClientConfig;
-import com.hazelcast.client.HazelcastClient;
-import dev.plait.benchmarks.internal.Rows;
 
-import org.jspecify.annotations.Nullable;
+import com.hazelcast.client.HazelcastClient;
+import com.hazelcast.client.config.ClientConfig;
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.map.IMap;
+import com.hazelcast.transaction.TransactionalMap;
+import dev.plait.benchmarks.internal.Rows;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
 /** Rows in one map, through a client that routes each call to the key's owner. */
 public final class HazelcastRows implements Rows {
     private static final String MAP = "rows";

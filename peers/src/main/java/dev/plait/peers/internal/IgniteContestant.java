@@ -1,11 +1,12 @@
 package dev.plait.peers.internal;
-import dev.plait.benchmarks.internal.compare.Work;
-import dev.plait.benchmarks.internal.compare.Site;
-import dev.plait.benchmarks.internal.compare.Contestant;
 
+import dev.plait.benchmarks.internal.compare.Contestant;
+import dev.plait.benchmarks.internal.compare.Site;
+import dev.plait.benchmarks.internal.compare.Work;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
+
 /** Ignite 2 with native persistence, and its log synced at every write. */
 public final class IgniteContestant implements Contestant {
     /** What Ignite needs on Java 17. */
@@ -42,6 +43,7 @@ public final class IgniteContestant implements Contestant {
                     String.valueOf(site.port(node, 0)),
                     site.each(one -> site.address(one, 1))));
         }
-        return new Client("dev.plait.peers.internal.IgniteRows", site.each(node -> site.address(node, 0)), classPath, OPTIONS);
+        return new Client(
+                "dev.plait.peers.internal.IgniteRows", site.each(node -> site.address(node, 0)), classPath, OPTIONS);
     }
 }

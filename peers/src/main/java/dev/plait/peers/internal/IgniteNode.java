@@ -1,19 +1,20 @@
 package dev.plait.peers.internal;
-import org.apache.ignite.spi.discovery.tcp.ipfinder.vm.TcpDiscoveryVmIpFinder;
-import org.apache.ignite.spi.discovery.tcp.TcpDiscoverySpi;
-import org.apache.ignite.spi.communication.tcp.TcpCommunicationSpi;
-import org.apache.ignite.configuration.WALMode;
-import org.apache.ignite.configuration.IgniteConfiguration;
-import org.apache.ignite.configuration.DataStorageConfiguration;
-import org.apache.ignite.configuration.ClientConnectorConfiguration;
-import org.apache.ignite.configuration.CacheConfiguration;
-import org.apache.ignite.cluster.ClusterState;
-import org.apache.ignite.cache.CacheWriteSynchronizationMode;
-import org.apache.ignite.cache.CacheAtomicityMode;
-import org.apache.ignite.Ignition;
-import org.apache.ignite.Ignite;
 
 import java.util.List;
+import org.apache.ignite.Ignite;
+import org.apache.ignite.Ignition;
+import org.apache.ignite.cache.CacheAtomicityMode;
+import org.apache.ignite.cache.CacheWriteSynchronizationMode;
+import org.apache.ignite.cluster.ClusterState;
+import org.apache.ignite.configuration.CacheConfiguration;
+import org.apache.ignite.configuration.ClientConnectorConfiguration;
+import org.apache.ignite.configuration.DataStorageConfiguration;
+import org.apache.ignite.configuration.IgniteConfiguration;
+import org.apache.ignite.configuration.WALMode;
+import org.apache.ignite.spi.communication.tcp.TcpCommunicationSpi;
+import org.apache.ignite.spi.discovery.tcp.TcpDiscoverySpi;
+import org.apache.ignite.spi.discovery.tcp.ipfinder.vm.TcpDiscoveryVmIpFinder;
+
 /** A server that holds a copy of every row. It looks for no other servers, and asks nobody for updates. */
 public final class IgniteNode {
     private IgniteNode() {}
@@ -33,12 +34,16 @@ public final class IgniteNode {
                 .setMetricsLogFrequency(0)
                 .setDataStorageConfiguration(storage)
                 .setConnectorConfiguration(null)
-                .setClientConnectorConfiguration(new ClientConnectorConfiguration().setHost("127.0.0.1").setPort(port).setPortRange(0))
+                .setClientConnectorConfiguration(new ClientConnectorConfiguration()
+                        .setHost("127.0.0.1")
+                        .setPort(port)
+                        .setPortRange(0))
                 .setDiscoverySpi(new TcpDiscoverySpi()
                         .setLocalPort(port + 1)
                         .setLocalPortRange(0)
                         .setIpFinder(new TcpDiscoveryVmIpFinder().setAddresses(servers)))
-                .setCommunicationSpi(new TcpCommunicationSpi().setLocalPort(port + 2).setLocalPortRange(0))
+                .setCommunicationSpi(
+                        new TcpCommunicationSpi().setLocalPort(port + 2).setLocalPortRange(0))
                 .setCacheConfiguration(
                         cache(IgniteRows.ROWS, CacheAtomicityMode.ATOMIC, servers.size()),
                         cache(IgniteRows.ACCOUNTS, CacheAtomicityMode.TRANSACTIONAL, servers.size())));

@@ -1,15 +1,16 @@
 package dev.plait.peers.internal;
-import org.apache.ignite.configuration.ClientConfiguration;
-import org.apache.ignite.client.IgniteClient;
-import org.apache.ignite.client.ClientTransaction;
-import org.apache.ignite.client.ClientCache;
-import org.apache.ignite.Ignition;
-import dev.plait.benchmarks.internal.compare.Operations;
-import dev.plait.benchmarks.internal.Rows;
 
-import org.jspecify.annotations.Nullable;
-import lombok.SneakyThrows;
+import dev.plait.benchmarks.internal.Rows;
+import dev.plait.benchmarks.internal.compare.Operations;
 import java.util.function.UnaryOperator;
+import lombok.SneakyThrows;
+import org.apache.ignite.Ignition;
+import org.apache.ignite.client.ClientCache;
+import org.apache.ignite.client.ClientTransaction;
+import org.apache.ignite.client.IgniteClient;
+import org.apache.ignite.configuration.ClientConfiguration;
+import org.jspecify.annotations.Nullable;
+
 /** Rows through the thin client. Only accounts are in a transactional cache, which is the slower kind. */
 public final class IgniteRows implements Rows {
     static final String ROWS = "rows";
@@ -20,7 +21,8 @@ public final class IgniteRows implements Rows {
     private final ClientCache<String, byte[]> accounts;
 
     public IgniteRows(String addresses) {
-        client = Ignition.startClient(new ClientConfiguration().setAddresses(addresses.split(",", -1)).setClusterDiscoveryEnabled(false));
+        client = Ignition.startClient(
+                new ClientConfiguration().setAddresses(addresses.split(",", -1)).setClusterDiscoveryEnabled(false));
         rows = client.cache(ROWS);
         accounts = client.cache(ACCOUNTS);
     }

@@ -1,17 +1,18 @@
 package dev.plait.peers.internal;
-import dev.plait.benchmarks.internal.Jvms;
-import dev.plait.benchmarks.internal.Installed;
 
-import java.util.stream.Collectors;
+import dev.plait.benchmarks.internal.Installed;
+import dev.plait.benchmarks.internal.Jvms;
 import java.io.File;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.regex.Pattern;
+import java.util.List;
 import java.util.Properties;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+
 /** A store's own jars, fetched by Maven as an application that depends on nothing else would get them. */
 final class Jars {
     /** Libraries of Plait's that a store may have in another version, cut into other jars. */
@@ -39,7 +40,10 @@ final class Jars {
                     </project>
                     """.formatted((Object[]) artifact));
             var unused = Jvms.output(new ProcessBuilder(
-                            "mvn", "-B", "-q", "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies")
+                            "mvn",
+                            "-B",
+                            "-q",
+                            "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies")
                     .directory(directory.toFile())
                     .redirectErrorStream(true));
             Files.move(directory.resolve("target/dependency"), jars);
@@ -52,11 +56,15 @@ final class Jars {
         Stream<String> own = Pattern.compile(File.pathSeparator)
                 .splitAsStream(System.getProperty("java.class.path"))
                 .filter(entry -> !RIVALS.matcher(new File(entry).getName()).matches());
-        return Stream.concat(Stream.of(of(name) + File.separator + "*"), own).collect(Collectors.joining(File.pathSeparator));
+        return Stream.concat(Stream.of(of(name) + File.separator + "*"), own)
+                .collect(Collectors.joining(File.pathSeparator));
     }
 
     /** Options that open these packages, each given as {@code module/package}, to the class path. */
     static List<String> opening(String packages) {
-        return Pattern.compile("\\s+").splitAsStream(packages.strip()).map(one -> "--add-opens=" + one + "=ALL-UNNAMED").toList();
+        return Pattern.compile("\\s+")
+                .splitAsStream(packages.strip())
+                .map(one -> "--add-opens=" + one + "=ALL-UNNAMED")
+                .toList();
     }
 }

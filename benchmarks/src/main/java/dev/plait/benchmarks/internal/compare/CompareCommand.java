@@ -1,30 +1,33 @@
 package dev.plait.benchmarks.internal.compare;
-import java.util.ServiceLoader;
+
 import dev.plait.benchmarks.internal.Chart;
 import dev.plait.benchmarks.internal.Load;
-
+import dev.plait.benchmarks.internal.Report;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import picocli.CommandLine.Mixin;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import java.nio.file.Path;
-import dev.plait.benchmarks.internal.Report;
-import java.util.Set;
 import picocli.CommandLine.Spec;
-import java.util.stream.Stream;
+
 /** Every repeat starts each store afresh, one after another, so that a noisy spell hits them alike. */
-@Command(name = "compare", description = "Run YCSB and transfers on Plait, ZooKeeper, etcd, Ignite, Cassandra and Hazelcast.")
+@Command(
+        name = "compare",
+        description = "Run YCSB and transfers on Plait, ZooKeeper, etcd, Ignite, Cassandra and Hazelcast.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class CompareCommand implements Callable<Integer> {
     private static final int FULL_LOAD_THREADS = 32;
@@ -35,28 +38,50 @@ public final class CompareCommand implements Callable<Integer> {
     @Mixin
     private Report report;
 
-    @Option(names = "--systems", split = ",", paramLabel = "S", description = "Of plait, zookeeper, etcd, ignite, cassandra and hazelcast (default: all).")
+    @Option(
+            names = "--systems",
+            split = ",",
+            paramLabel = "S",
+            description = "Of plait, zookeeper, etcd, ignite, cassandra and hazelcast (default: all).")
     private @Nullable List<String> systems;
 
-    @Option(names = "--workloads", split = ",", paramLabel = "W", description = "Of A to F, transfer and write (default: all).")
+    @Option(
+            names = "--workloads",
+            split = ",",
+            paramLabel = "W",
+            description = "Of A to F, transfer and write (default: all).")
     private List<Work> works = List.of(Work.values());
 
-    @Option(names = "--nodes", split = ",", paramLabel = "N", description = "Sizes of cluster (default: 1,3; 1 if quick).")
+    @Option(
+            names = "--nodes",
+            split = ",",
+            paramLabel = "N",
+            description = "Sizes of cluster (default: 1,3; 1 if quick).")
     private @Nullable List<Integer> sizes;
 
-    @Option(names = "--threads", split = ",", paramLabel = "N", description = "Client threads (default: 32,1; 32 if quick).")
+    @Option(
+            names = "--threads",
+            split = ",",
+            paramLabel = "N",
+            description = "Client threads (default: 32,1; 32 if quick).")
     private @Nullable List<Integer> threadCounts;
 
     @Option(names = "--records", paramLabel = "N", description = "Records of 1 KB, and accounts (default: 20000).")
     private @Nullable Integer records;
 
-    @Option(names = "--warmup", paramLabel = "SECONDS", description = "The most that a case waits for a steady rate (default: 90).")
+    @Option(
+            names = "--warmup",
+            paramLabel = "SECONDS",
+            description = "The most that a case waits for a steady rate (default: 90).")
     private @Nullable Integer warmup;
 
     @Option(names = "--seconds", paramLabel = "SECONDS", description = "Time measured in each case (default: 5).")
     private @Nullable Integer seconds;
 
-    @Option(names = "--repeats", paramLabel = "N", description = "Runs whose median is reported (default: 3). Latency at a fixed rate needs two.")
+    @Option(
+            names = "--repeats",
+            paramLabel = "N",
+            description = "Runs whose median is reported (default: 3). Latency at a fixed rate needs two.")
     private @Nullable Integer repeats;
 
     @Option(names = "--chart", paramLabel = "FILE", description = "Draw the rates with the most threads, as SVG.")
@@ -82,7 +107,8 @@ public final class CompareCommand implements Callable<Integer> {
                 for (Contestant contestant : contestants) {
                     report.progress("Starting " + contestant.label() + " on " + nodes + ", run " + (repeat + 1));
                     try (Site site = new Site(nodes, report.heap("2g"))) {
-                        Heat heat = new Heat(contestant, site, Math.max(2, report.count("--records", records, 20_000, 500)));
+                        Heat heat = new Heat(
+                                contestant, site, Math.max(2, report.count("--records", records, 20_000, 500)));
                         measure(heat, contestant, nodes, repeat > 0);
                         heat.check();
                     }
@@ -103,7 +129,8 @@ public final class CompareCommand implements Callable<Integer> {
         for (String name : systems != null ? systems : known.keySet()) {
             Contestant one = known.get(name.strip().toLowerCase(Locale.ROOT));
             if (one == null) {
-                throw new ParameterException(spec.commandLine(), "--systems takes " + String.join(", ", known.keySet()) + ".");
+                throw new ParameterException(
+                        spec.commandLine(), "--systems takes " + String.join(", ", known.keySet()) + ".");
             }
             chosen.add(one);
         }
@@ -124,10 +151,17 @@ public final class CompareCommand implements Callable<Integer> {
                 if (contestant.unsupported().contains(work)) {
                     continue;
                 }
-                String name = work.label() + "/" + nodes + "-node" + (threads == FULL_LOAD_THREADS ? "" : "/" + threads + "-thread");
+                String name = work.label() + "/" + nodes + "-node"
+                        + (threads == FULL_LOAD_THREADS ? "" : "/" + threads + "-thread");
                 boolean steady = heat.warmUp(work, threads, report.count("--warmup", warmup, 90, 1));
                 Load.Result result = heat.run(work, threads, millis, 0);
-                report.progress(String.format(Locale.ROOT, "%s on %s: %.0f op/s%s", name, system, result.opsPerSecond(), steady ? "" : ", still warming up"));
+                report.progress(String.format(
+                        Locale.ROOT,
+                        "%s on %s: %.0f op/s%s",
+                        name,
+                        system,
+                        result.opsPerSecond(),
+                        steady ? "" : ", still warming up"));
                 rates.add(name, system, result.opsPerSecond());
                 if (result.failures() > 0) {
                     failures.add(name, system, result.failures());
@@ -136,18 +170,19 @@ public final class CompareCommand implements Callable<Integer> {
                 if (threads == 1) {
                     medians.add(name, system, result.medianMicros());
                 } else if (fixedRate > 0) {
-                    tails.add(name, system, heat.run(work, threads, millis, fixedRate).p99Micros());
+                    tails.add(
+                            name,
+                            system,
+                            heat.run(work, threads, millis, fixedRate).p99Micros());
                 }
             }
         }
-        }
+    }
 
     /** Half of the best durable peer's rate in the first run, so that it is the same for all. */
     private long fixedRate(String name) {
         return fixedRates.computeIfAbsent(name, first -> (long) (rates.best(name, durablePeers) / 2));
     }
-
-    
 
     private void publish() throws IOException {
         floors.report(report, "latency-p50", "us");

@@ -3,6 +3,7 @@ package dev.plait.benchmarks.internal.compare;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
+
 /** A store that can be compared. Those that need jars of their own are found through {@link java.util.ServiceLoader}. */
 public interface Contestant {
     String label();

@@ -1,16 +1,18 @@
 package dev.plait.benchmarks.internal.compare;
-import java.io.InputStreamReader;
-import java.io.BufferedReader;
-import java.io.PrintStream;
-import java.util.Scanner;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.plait.benchmarks.internal.Load;
 import dev.plait.benchmarks.internal.Rows;
-
-import java.util.function.Consumer;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
 import java.util.List;
 import java.util.Locale;
+import java.util.Scanner;
 import java.util.concurrent.TimeUnit;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.function.Consumer;
+
 /** The client, in a JVM of its own. It answers each line of its input with one line of output. */
 public final class Driver {
     private static final int THREADS = 32;
@@ -30,7 +32,8 @@ public final class Driver {
             answers.println("loaded");
             new BufferedReader(new InputStreamReader(System.in, UTF_8))
                     .lines()
-                    .forEach(line -> answers.println(answer(new Scanner(line).useLocale(Locale.ROOT), store, operations)));
+                    .forEach(line ->
+                            answers.println(answer(new Scanner(line).useLocale(Locale.ROOT), store, operations)));
         } catch (Exception | AssertionError e) {
             System.err.println(e + "\n" + e.getCause());
         }

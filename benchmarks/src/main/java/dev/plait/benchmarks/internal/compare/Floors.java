@@ -1,19 +1,20 @@
 package dev.plait.benchmarks.internal.compare;
-import dev.plait.benchmarks.internal.Load;
 
+import dev.plait.benchmarks.internal.Load;
+import dev.plait.cli.internal.ScratchDirectory;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.net.InetAddress;
-import dev.plait.cli.internal.ScratchDirectory;
-import java.net.ServerSocket;
 import lombok.SneakyThrows;
-import java.net.Socket;
-import java.nio.file.StandardOpenOption;
+
 /** What the machine itself can do. The times are medians, for 1 KB. */
 public final class Floors {
     private static final int BYTES = 1024;
@@ -31,11 +32,13 @@ public final class Floors {
             server.setTcpNoDelay(true);
             var unused = threads.submit(() -> server.getInputStream().transferTo(server.getOutputStream()));
             byte[] message = new byte[BYTES];
-            return median(millis, () -> threads.submit(() -> {
-                        client.getOutputStream().write(message);
-                        return client.getInputStream().readNBytes(message, 0, BYTES);
-                    })
-                    .get());
+            return median(
+                    millis,
+                    () -> threads.submit(() -> {
+                                client.getOutputStream().write(message);
+                                return client.getInputStream().readNBytes(message, 0, BYTES);
+                            })
+                            .get());
         } finally {
             threads.shutdownNow();
         }
@@ -59,7 +62,8 @@ public final class Floors {
     /** Writes a file of that size in order, a second time, and syncs every 4 MiB. */
     public static double diskMegabytesPerSecond(int mebibytes) throws IOException {
         try (ScratchDirectory scratch = ScratchDirectory.create("plait-disk");
-                FileChannel file = FileChannel.open(Files.createFile(scratch.path().resolve("file")), StandardOpenOption.WRITE)) {
+                FileChannel file =
+                        FileChannel.open(Files.createFile(scratch.path().resolve("file")), StandardOpenOption.WRITE)) {
             ByteBuffer bytes = ByteBuffer.allocateDirect(4 << 20);
             long start = 0;
             for (int pass = 0; pass < 2; pass++) {

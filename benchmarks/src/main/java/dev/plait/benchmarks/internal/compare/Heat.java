@@ -1,13 +1,15 @@
 package dev.plait.benchmarks.internal.compare;
-import dev.plait.benchmarks.internal.Load;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.plait.benchmarks.internal.Load;
+import dev.plait.runtime.PlaitException;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
-import dev.plait.runtime.PlaitException;
-import java.util.concurrent.TimeUnit;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** One store, freshly started and loaded, with its {@link Driver}. */
 final class Heat {
     private static final long WINDOW_MILLIS = 2000;
@@ -32,8 +34,13 @@ final class Heat {
 
     /** A rate of 0 means as fast as it goes. */
     Load.Result run(Work work, int threads, long millis, long rate) throws IOException {
-        driver.outputWriter(UTF_8).append(work + " " + threads + " " + millis + " " + rate + "\n").flush();
-        double[] figures = Pattern.compile(" ").splitAsStream(answer()).mapToDouble(Double::parseDouble).toArray();
+        driver.outputWriter(UTF_8)
+                .append(work + " " + threads + " " + millis + " " + rate + "\n")
+                .flush();
+        double[] figures = Pattern.compile(" ")
+                .splitAsStream(answer())
+                .mapToDouble(Double::parseDouble)
+                .toArray();
         return new Load.Result(figures[0], figures[1], figures[2], figures[3]);
     }
 
@@ -68,7 +75,8 @@ final class Heat {
         }
         String line = site.isAlive() ? answers.readLine() : null;
         if (line == null) {
-            throw new PlaitException("A process of " + label + " has ended. The last that they said:\n" + site.lastWords());
+            throw new PlaitException(
+                    "A process of " + label + " has ended. The last that they said:\n" + site.lastWords());
         }
         return line;
     }

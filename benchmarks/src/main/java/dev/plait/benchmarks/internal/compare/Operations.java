@@ -1,19 +1,20 @@
 package dev.plait.benchmarks.internal.compare;
-import site.ycsb.generator.SkewedLatestGenerator;
-import site.ycsb.generator.ScrambledZipfianGenerator;
-import site.ycsb.generator.NumberGenerator;
-import site.ycsb.generator.AcknowledgedCounterGenerator;
-import site.ycsb.Utils;
-import dev.plait.benchmarks.internal.Rows;
 
+import dev.plait.benchmarks.internal.Rows;
 import java.util.Arrays;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.IntStream;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import site.ycsb.Utils;
+import site.ycsb.generator.AcknowledgedCounterGenerator;
+import site.ycsb.generator.NumberGenerator;
+import site.ycsb.generator.ScrambledZipfianGenerator;
+import site.ycsb.generator.SkewedLatestGenerator;
+
 /** The steps of each kind of {@link Work}, with YCSB's choice of keys. Thread-safe. */
 public final class Operations {
     /** The keys of accounts begin so. They take part in nothing but transfers. */
@@ -68,7 +69,8 @@ public final class Operations {
         }
         return attempt(() -> row.requireOwn(
                 work == Work.E
-                        ? store.scan(row.key, 1 + ThreadLocalRandom.current().nextInt(MAX_SCAN)).get(0)
+                        ? store.scan(row.key, 1 + ThreadLocalRandom.current().nextInt(MAX_SCAN))
+                                .get(0)
                         : store.get(row.key)));
     }
 

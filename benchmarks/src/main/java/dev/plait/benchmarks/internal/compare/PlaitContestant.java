@@ -1,8 +1,9 @@
 package dev.plait.benchmarks.internal.compare;
-import dev.plait.benchmarks.internal.PlaitRows;
 
+import dev.plait.benchmarks.internal.PlaitRows;
 import java.io.IOException;
 import java.util.List;
+
 /** Plait with its default settings. */
 public final class PlaitContestant implements Contestant {
     static final String LABEL = "plait";

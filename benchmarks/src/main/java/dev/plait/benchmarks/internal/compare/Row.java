@@ -1,11 +1,12 @@
 package dev.plait.benchmarks.internal.compare;
 
-import java.util.function.BiConsumer;
 import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
-import lombok.RequiredArgsConstructor;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
+import lombok.RequiredArgsConstructor;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One row, and what the store must end up holding for it. Thread-safe.
  *

@@ -1,11 +1,12 @@
 package dev.plait.benchmarks.internal.compare;
 
+import dev.plait.benchmarks.internal.Report;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.plait.benchmarks.internal.Report;
 import java.util.Set;
+
 /** The samples of one kind of figure, by case and then by system, in the order of their measuring. */
 final class Scores {
     private final Map<String, Map<String, List<Double>>> byCase = new LinkedHashMap<>();

@@ -1,22 +1,24 @@
 package dev.plait.benchmarks.internal.compare;
-import java.lang.ProcessBuilder.Redirect;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.plait.benchmarks.internal.Jvms;
+import dev.plait.cli.internal.ScratchDirectory;
+import dev.plait.server.internal.PortBlock;
+import java.io.File;
+import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.stream.Collectors;
-import java.io.File;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import dev.plait.benchmarks.internal.Jvms;
 import java.util.List;
 import java.util.Objects;
-import java.nio.file.Path;
-import dev.plait.server.internal.PortBlock;
-import dev.plait.cli.internal.ScratchDirectory;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** The directory, loopback ports and processes of one store's nodes. Closing it ends and removes them all. */
 public final class Site implements AutoCloseable {
     private final ScratchDirectory scratch = ScratchDirectory.create("plait-compare");
@@ -53,7 +55,8 @@ public final class Site implements AutoCloseable {
 
     /** A JVM with the heap that every store gets. */
     public ProcessBuilder java(String classPath, List<String> options, String mainClass, String... arguments) {
-        return Jvms.java(classPath, Stream.concat(heap.stream(), options.stream()).toList(), mainClass, arguments);
+        return Jvms.java(
+                classPath, Stream.concat(heap.stream(), options.stream()).toList(), mainClass, arguments);
     }
 
     public void startNode(ProcessBuilder node) throws IOException {
@@ -61,8 +64,8 @@ public final class Site implements AutoCloseable {
     }
 
     Process start(ProcessBuilder program) throws IOException {
-        Process process = Jvms.start(
-                program.directory(scratch.path().toFile()).redirectError(Redirect.appendTo(log().toFile())));
+        Process process =
+                Jvms.start(program.directory(scratch.path().toFile()).redirectError(Redirect.appendTo(log().toFile())));
         processes.add(process);
         return process;
     }
@@ -76,7 +79,8 @@ public final class Site implements AutoCloseable {
     }
 
     String lastWords() throws IOException {
-        List<String> lines = new String(Files.readAllBytes(log()), UTF_8).lines().toList();
+        List<String> lines =
+                new String(Files.readAllBytes(log()), UTF_8).lines().toList();
         return String.join("\n", lines.subList(Math.max(0, lines.size() - 40), lines.size()));
     }
 

@@ -1,12 +1,13 @@
 package dev.plait.benchmarks.internal.compare;
-import dev.plait.benchmarks.internal.ZooKeeperRows;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
+import dev.plait.benchmarks.internal.ZooKeeperRows;
 import java.io.IOException;
-import java.util.List;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
+
 /** ZooKeeper with its sample configuration, which syncs every write. */
 final class ZooKeeperContestant implements Contestant {
     @Override

@@ -1,18 +1,19 @@
 package dev.plait.benchmarks.internal.micro;
-import org.openjdk.jmh.annotations.OperationsPerInvocation;
 
+import dev.plait.cli.internal.ScratchDirectory;
 import dev.plait.runtime.Append;
-import org.openjdk.jmh.annotations.Benchmark;
-import java.util.concurrent.CompletableFuture;
+import dev.plait.runtime.Plait;
 import java.io.IOException;
 import java.util.List;
-import dev.plait.runtime.Plait;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Scope;
-import dev.plait.cli.internal.ScratchDirectory;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
-import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.TearDown;
+
 /** Entries of 1 KB through an embedded log into its journal, pipelined and synced. Trims keep the store small. */
 @State(Scope.Thread)
 @SuppressWarnings("NullAway.Init") // JMH calls open() first.
@@ -38,7 +39,16 @@ public class JournalBenchmark {
     @Benchmark
     @OperationsPerInvocation(BATCH)
     public void journalAppend() {
-        List<CompletableFuture<Long>> appends = Stream.generate(() -> plait.log().appendAsync(entry)).limit(BATCH).toList();
-        plait.log().trim("stream", appends.stream().mapToLong(CompletableFuture::join).max().orElseThrow());
+        List<CompletableFuture<Long>> appends = Stream.generate(
+                        () -> plait.log().appendAsync(entry))
+                .limit(BATCH)
+                .toList();
+        plait.log()
+                .trim(
+                        "stream",
+                        appends.stream()
+                                .mapToLong(CompletableFuture::join)
+                                .max()
+                                .orElseThrow());
     }
 }

@@ -1,20 +1,21 @@
 package dev.plait.benchmarks.internal.micro;
-import org.openjdk.jmh.annotations.OperationsPerInvocation;
 
-import java.util.ArrayList;
-import org.openjdk.jmh.annotations.Benchmark;
 import dev.plait.protocol.internal.entry.KeyHash;
 import dev.plait.protocol.internal.layout.Layout;
-import java.util.List;
 import dev.plait.protocol.internal.layout.NodeId;
 import dev.plait.protocol.internal.message.NodeMessage;
 import dev.plait.protocol.internal.thread.PlainLoop;
-import org.openjdk.jmh.annotations.Scope;
 import dev.plait.sequencer.internal.Sequencer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
-import java.util.UUID;
+
 /** The sequencer alone. It checks and records one key of a million for each address, and moves the mark for each batch. */
 @State(Scope.Thread)
 public class SequencerBenchmark {
@@ -23,7 +24,8 @@ public class SequencerBenchmark {
     private static final NodeId NODE = new NodeId(new UUID(0, 1));
 
     private final PlainLoop clock = new PlainLoop("clock");
-    private final Sequencer sequencer = new Sequencer(clock, (to, message) -> onMessage(message), Layout.alone(NODE).next(0, 0), Sequencer.DEFAULT_CONFLICT_KEYS);
+    private final Sequencer sequencer = new Sequencer(
+            clock, (to, message) -> onMessage(message), Layout.alone(NODE).next(0, 0), Sequencer.DEFAULT_CONFLICT_KEYS);
     private long mark;
     private long granted;
     private int next;

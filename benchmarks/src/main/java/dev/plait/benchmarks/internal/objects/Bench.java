@@ -1,17 +1,13 @@
 package dev.plait.benchmarks.internal.objects;
-import java.util.function.IntPredicate;
-import dev.plait.benchmarks.internal.Load;
 
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.Queue;
+import dev.plait.benchmarks.internal.Load;
 import dev.plait.benchmarks.internal.Report;
-import java.util.function.Supplier;
-import dev.plait.runtime.View;
 import dev.plait.benchmarks.internal.ServerProcess;
 import dev.plait.cli.internal.ScratchDirectory;
 import dev.plait.objects.SharedMap;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.PlaitException;
+import dev.plait.runtime.View;
 import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -19,9 +15,12 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A fresh server with its data directory, and what the cases have in common. */

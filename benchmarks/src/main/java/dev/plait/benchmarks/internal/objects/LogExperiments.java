@@ -1,20 +1,21 @@
 package dev.plait.benchmarks.internal.objects;
-import java.util.function.IntPredicate;
-import dev.plait.benchmarks.internal.Load;
 
-import dev.plait.runtime.Append;
+import dev.plait.benchmarks.internal.Load;
+import dev.plait.benchmarks.internal.Report;
 import dev.plait.benchmarks.internal.compare.Floors;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
+import dev.plait.benchmarks.internal.compare.PlaitContestant;
+import dev.plait.benchmarks.internal.compare.Site;
+import dev.plait.objects.SharedCounter;
+import dev.plait.runtime.Append;
 import dev.plait.runtime.Log;
 import dev.plait.runtime.Plait;
-import dev.plait.benchmarks.internal.compare.PlaitContestant;
-import dev.plait.benchmarks.internal.Report;
-import dev.plait.objects.SharedCounter;
-import dev.plait.benchmarks.internal.compare.Site;
 import dev.plait.runtime.StreamItem;
 import dev.plait.runtime.View;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+
 /** The vCorfu paper's experiments on the log itself. */
 final class LogExperiments {
     private static final byte[] SMALL = new byte[32];
@@ -28,12 +29,18 @@ final class LogExperiments {
             Log log = bench.connect().log();
             var unused = appendRate(log, count, 1, SMALL);
             for (int streams : new int[] {1, 2, 4, 8}) {
-                report.figure("fig7/" + streams + "-streams", "throughput", "op/s", appendRate(log, count, streams, SMALL));
+                report.figure(
+                        "fig7/" + streams + "-streams", "throughput", "op/s", appendRate(log, count, streams, SMALL));
             }
             double rate = appendRate(log, 2 * count, 1, Bench.value(0));
             report.figure("append/1KB", "bandwidth", "MB/s", rate * Bench.VALUE_BYTES / 1e6);
         }
-        report.figure("append/1KB", "disk", "bandwidth", "MB/s", List.of(Floors.diskMegabytesPerSecond(report.size(1024, 8))));
+        report.figure(
+                "append/1KB",
+                "disk",
+                "bandwidth",
+                "MB/s",
+                List.of(Floors.diskMegabytesPerSecond(report.size(1024, 8))));
     }
 
     private static double appendRate(Log log, int count, int streams, byte[] data) {
@@ -53,7 +60,10 @@ final class LogExperiments {
                 Bench.load(entries, i -> log.appendAsync(Append.to("s" + i % streams, SMALL)));
                 IntPredicate read = thread -> length(log, "s" + Bench.anyKey(streams)) == entries / streams;
                 var unused = Load.closed(1, report.size(5000, 100), read);
-                Bench.report(report, "fig8/" + streams + "x" + entries / streams, Load.closed(1, report.size(5000, 200), read));
+                Bench.report(
+                        report,
+                        "fig8/" + streams + "x" + entries / streams,
+                        Load.closed(1, report.size(5000, 200), read));
             }
         }
     }
@@ -86,7 +96,8 @@ final class LogExperiments {
                                 written.increment();
                                 return true;
                             }),
-                            () -> Bench.report(report, "fig10/reads-" + phase, Load.closed(1, millis, thread -> read.get() >= 0)));
+                            () -> Bench.report(
+                                    report, "fig10/reads-" + phase, Load.closed(1, millis, thread -> read.get() >= 0)));
                     Bench.report(report, "fig10/appends-" + phase, appends);
                 }
             }

@@ -1,13 +1,14 @@
 package dev.plait.benchmarks.internal.objects;
-import java.util.function.IntPredicate;
-import dev.plait.benchmarks.internal.Load;
 
-import java.io.IOException;
-import java.util.List;
+import dev.plait.benchmarks.internal.Load;
 import dev.plait.benchmarks.internal.Report;
 import dev.plait.objects.SharedMap;
-import java.util.stream.Stream;
 import dev.plait.runtime.View;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.stream.Stream;
+
 /** Many clients, each with its own connection, read one object at a fixed rate while it is being written. */
 final class ManyClients {
     /** They fit one leaf. */
@@ -20,7 +21,9 @@ final class ManyClients {
     static void run(Report report, String name, int count, View view) throws IOException {
         try (Bench bench = new Bench(report.heap("2g"))) {
             SharedMap<Long, byte[]> written = bench.filled(KEYS);
-            List<SharedMap<Long, byte[]>> maps = Stream.generate(() -> Bench.map(bench.connect(), view)).limit(count).toList();
+            List<SharedMap<Long, byte[]>> maps = Stream.generate(() -> Bench.map(bench.connect(), view))
+                    .limit(count)
+                    .toList();
             IntPredicate read = client -> {
                 long key = Bench.anyKey(KEYS);
                 Bench.requireTag(maps.get(client).get(key), key);

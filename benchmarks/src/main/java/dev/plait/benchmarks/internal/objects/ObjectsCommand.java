@@ -1,7 +1,7 @@
 package dev.plait.benchmarks.internal.objects;
 
-import dev.plait.runtime.View;
 import dev.plait.benchmarks.internal.Report;
+import dev.plait.runtime.View;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -53,7 +53,8 @@ public final class ObjectsCommand implements Callable<Integer> {
             switch (one) {
                 case FIRST -> FirstGet.run(report);
                 case LARGE -> LargeMap.run(report, large);
-                case CLIENTS -> ManyClients.run(report, "clients/" + report.size(1000, 20), report.size(1000, 20), View.remote());
+                case CLIENTS ->
+                    ManyClients.run(report, "clients/" + report.size(1000, 20), report.size(1000, 20), View.remote());
                 case ABORTS -> Aborts.run(report);
                 case OVERWRITE -> Overwrites.run(report, overwrites);
             }

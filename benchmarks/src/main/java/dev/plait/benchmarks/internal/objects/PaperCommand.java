@@ -1,19 +1,21 @@
 package dev.plait.benchmarks.internal.objects;
 
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
+import static java.util.Objects.requireNonNull;
+
+import dev.plait.benchmarks.internal.Report;
+import dev.plait.runtime.View;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import dev.plait.benchmarks.internal.Report;
 import picocli.CommandLine.Spec;
-import java.util.TreeSet;
-import dev.plait.runtime.View;
-import static java.util.Objects.requireNonNull;
+
 @Command(
         name = "paper",
         description = {

@@ -1,19 +1,20 @@
 package dev.plait.benchmarks.internal.objects;
-import java.util.function.IntPredicate;
-import dev.plait.benchmarks.internal.Load;
 
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import dev.plait.runtime.Plait;
-import dev.plait.runtime.PlaitException;
+import dev.plait.benchmarks.internal.Load;
 import dev.plait.benchmarks.internal.Report;
 import dev.plait.objects.SharedCounter;
 import dev.plait.objects.SharedMap;
-import java.util.stream.Stream;
-import java.util.concurrent.ThreadLocalRandom;
+import dev.plait.runtime.Plait;
+import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.View;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /** The vCorfu paper's experiments on transactions that only read, and on a composed map as a whole. */
 final class SnapshotExperiments {
     private static final int KEYS_TOUCHED = 10;
@@ -31,9 +32,13 @@ final class SnapshotExperiments {
                 Plait plait = bench.connect();
                 SharedMap<Long, byte[]> map = Bench.map(plait, view);
                 long last = plait.address();
-                IntPredicate read = thread -> plait.snapshotAt(ThreadLocalRandom.current().nextLong(first, last + 1), () -> read(map, keys, 3));
+                IntPredicate read = thread -> plait.snapshotAt(
+                        ThreadLocalRandom.current().nextLong(first, last + 1), () -> read(map, keys, 3));
                 unused = Load.closed(16, report.size(15_000, 100), read);
-                Bench.report(report, "fig13/" + (view.isRemote() ? "remote" : "local"), Load.closed(16, report.size(5000, 300), read));
+                Bench.report(
+                        report,
+                        "fig13/" + (view.isRemote() ? "remote" : "local"),
+                        Load.closed(16, report.size(5000, 300), read));
             }
         }
     }
@@ -47,16 +52,27 @@ final class SnapshotExperiments {
             Plait reader = bench.connect();
             SharedMap<Long, byte[]> written = Bench.map(writer);
             SharedMap<Long, byte[]> read = Bench.map(reader);
-            IntPredicate write = thread -> writer.transact(() -> IntStream.range(0, KEYS_TOUCHED).allMatch(i -> overwrite(written, keys)));
+            IntPredicate write = thread ->
+                    writer.transact(() -> IntStream.range(0, KEYS_TOUCHED).allMatch(i -> overwrite(written, keys)));
             for (int readers : new int[] {1, 10, report.size(200, 20)}) {
                 long millis = report.size(readers == 1 ? 30_000 : 10_000, 300);
                 long conflicts = writer.statistics().conflicts();
                 String name = "fig14/" + readers + "-readers";
                 Load.Result writes = Bench.beside(
                         () -> Load.run(1, millis, 5000.0 / KEYS_TOUCHED, write),
-                        () -> Bench.report(report, name, Load.closed(readers, millis, thread -> reader.snapshot(() -> read(read, keys, KEYS_TOUCHED)))));
+                        () -> Bench.report(
+                                report,
+                                name,
+                                Load.closed(
+                                        readers,
+                                        millis,
+                                        thread -> reader.snapshot(() -> read(read, keys, KEYS_TOUCHED)))));
                 report.figure(name, "keys-written", "op/s", KEYS_TOUCHED * writes.opsPerSecond());
-                report.figure(name, "writer-aborts", "count", (double) writer.statistics().conflicts() - conflicts);
+                report.figure(
+                        name,
+                        "writer-aborts",
+                        "count",
+                        (double) writer.statistics().conflicts() - conflicts);
             }
         }
     }
@@ -72,7 +88,9 @@ final class SnapshotExperiments {
                 pages.get((int) Bench.anyKey(count)).increment();
                 return true;
             };
-            IntPredicate analyse = thread -> analyst.snapshot(() -> analysed.stream().mapToLong(SharedCounter::get).sum()) >= 0;
+            IntPredicate analyse = thread -> analyst.snapshot(() ->
+                            analysed.stream().mapToLong(SharedCounter::get).sum())
+                    >= 0;
             int rate = report.size(10_000, 200);
             long warmUp = report.size(40_000, 300);
             long millis = report.size(10_000, 300);
@@ -81,7 +99,9 @@ final class SnapshotExperiments {
             Bench.report(
                     report,
                     "fig15/writes-beside-scans",
-                    Bench.beside(() -> Load.run(32, millis, rate, view), () -> Bench.report(report, "fig15/scans", Load.closed(1, millis, analyse))));
+                    Bench.beside(
+                            () -> Load.run(32, millis, rate, view),
+                            () -> Bench.report(report, "fig15/scans", Load.closed(1, millis, analyse))));
         }
     }
 
@@ -101,7 +121,9 @@ final class SnapshotExperiments {
     }
 
     private static List<SharedCounter> pages(Plait plait, int count) {
-        return IntStream.range(0, count).mapToObj(page -> SharedCounter.open(plait, "page" + page)).toList();
+        return IntStream.range(0, count)
+                .mapToObj(page -> SharedCounter.open(plait, "page" + page))
+                .toList();
     }
 
     private static boolean overwrite(SharedMap<Long, byte[]> map, int keys) {
@@ -111,7 +133,8 @@ final class SnapshotExperiments {
     }
 
     private static boolean read(SharedMap<Long, byte[]> map, int keys, int count) {
-        List<Long> wanted = Stream.generate(() -> Bench.anyKey(keys)).limit(count).toList();
+        List<Long> wanted =
+                Stream.generate(() -> Bench.anyKey(keys)).limit(count).toList();
         Map<Long, byte[]> found = map.getAll(wanted);
         wanted.forEach(key -> Bench.requireTag(found.get(key), key));
         return true;

@@ -109,6 +109,10 @@ public interface EntryStore {
      */
     void read(StreamRange range, Reader<StreamPage> reader);
 
+    /** Reads such a range, trimmed or not, if it is still in memory. */
+    @Nullable
+    StreamPage recent(StreamRange range);
+
     /** Reads the entry at an address from 1 to the mark, less its trimmed parts. It is trimmed once all of them are. */
     void read(long address, Reader<Entry> reader);
 

@@ -384,6 +384,11 @@ public final class JournalStore implements EntryStore {
     }
 
     @Override
+    public @Nullable StreamPage recent(StreamRange range) {
+        return reads.recent(range);
+    }
+
+    @Override
     public void read(long address, Reader<Entry> reader) {
         if (serves(reader)) {
             reads.entry(address, reader);

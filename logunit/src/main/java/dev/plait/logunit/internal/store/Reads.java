@@ -97,6 +97,12 @@ final class Reads {
                 : null;
     }
 
+    @Nullable
+    StreamPage recent(StreamRange range) {
+        StreamState stream = streams.find(range.stream());
+        return stream == null ? null : recent.read(stream, range);
+    }
+
     StreamBounds bounds(String name) {
         StreamState stream = streams.find(name);
         return stream == null ? new StreamBounds(0, 0) : stream.bounds();

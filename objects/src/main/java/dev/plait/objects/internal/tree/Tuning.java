@@ -1,9 +1,6 @@
 package dev.plait.objects.internal.tree;
 
 import dev.plait.runtime.Plait;
-import java.util.Collections;
-import java.util.Map;
-import java.util.WeakHashMap;
 
 /**
  * How large one client lets nodes grow. Tests make them tiny, so that a few keys give a deep tree. Clients of one

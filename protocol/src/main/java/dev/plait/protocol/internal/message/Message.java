@@ -121,9 +121,12 @@ public sealed interface Message {
     /**
      * Runs a method on the node's view of the object in a stream. It changes nothing, so it is safe to repeat.
      *
-     * @param at a committed address, or {@link StreamRange#LATEST}
+     * @param at a committed address, {@link StreamRange#LATEST} or {@link #NEW_SNAPSHOT}
      */
-    record Invoke(long id, String stream, long at, byte[] call) implements Message {}
+    record Invoke(long id, String stream, long at, byte[] call) implements Message {
+        /** At an address that covers what has been acknowledged in any stream, so that a transaction can stand on it. */
+        public static final long NEW_SNAPSHOT = StreamRange.LATEST - 1;
+    }
 
     record InvokeReply(long id, long at, byte[] answer) implements Reply {}
 

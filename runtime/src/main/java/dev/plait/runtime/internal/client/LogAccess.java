@@ -7,6 +7,7 @@ import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
 import dev.plait.protocol.internal.entry.Stretch;
+import dev.plait.protocol.internal.message.Message.InvokeReply;
 import dev.plait.runtime.OutcomeUnknownException;
 import java.util.List;
 import java.util.Map;
@@ -61,7 +62,7 @@ public interface LogAccess extends AutoCloseable {
      */
     Call<List<String>> list(String prefix, String after, int limit, long deadline);
     /** Has a server run a call, of at most 10 MiB, on its view of an object as of an address or the latest. */
-    Call<byte[]> invoke(String stream, long at, byte[] call, long deadline);
+    Call<InvokeReply> invoke(String stream, long at, byte[] call, long deadline);
 
     /** Waits until a {@linkplain Subjects subject} has an entry with the cue after a committed address. It may answer sooner. */
     Call<Stretch> follow(String subject, long after, byte[] cue, long deadline);

@@ -130,9 +130,8 @@ public final class LogClient {
                 reply -> request.complete(reply.names()));
     }
 
-    public void invoke(Request<byte[]> request, String stream, long at, byte[] call) {
-        queries.ask(
-                request, id -> new Invoke(id, stream, at, call), InvokeReply.class, r -> request.complete(r.answer()));
+    public void invoke(Request<InvokeReply> request, String stream, long at, byte[] call) {
+        queries.ask(request, id -> new Invoke(id, stream, at, call), InvokeReply.class, request::complete);
     }
 
     public void follow(Request<Stretch> request, String subject, long after, byte[] cue) {

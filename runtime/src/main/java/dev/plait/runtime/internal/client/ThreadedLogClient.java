@@ -12,6 +12,7 @@ import dev.plait.protocol.internal.entry.StreamRange;
 import dev.plait.protocol.internal.entry.Stretch;
 import dev.plait.protocol.internal.local.CommitHints;
 import dev.plait.protocol.internal.local.Slices;
+import dev.plait.protocol.internal.message.Message.InvokeReply;
 import dev.plait.protocol.internal.message.NodeStatus;
 import dev.plait.protocol.internal.thread.ThreadedLoop;
 import dev.plait.protocol.internal.thread.Waits;
@@ -159,7 +160,7 @@ public final class ThreadedLogClient implements LogAccess {
     }
 
     @Override
-    public Call<byte[]> invoke(String stream, long at, byte[] call, long deadline) {
+    public Call<InvokeReply> invoke(String stream, long at, byte[] call, long deadline) {
         return call(deadline, request -> client.invoke(request, stream, at, call));
     }
 

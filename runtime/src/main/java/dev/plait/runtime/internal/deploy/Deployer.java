@@ -108,7 +108,8 @@ public final class Deployer implements Deployments {
         return embedded
                 ? Integer.MAX_VALUE
                 : new ByteReader(log.invoke(DeploymentTable.STREAM, StreamRange.LATEST, new byte[0], log.deadline())
-                                .await())
+                                .await()
+                                .answer())
                         .i32();
     }
 

@@ -1,10 +1,8 @@
 package dev.plait.runtime.internal.deploy;
 
-import dev.plait.runtime.internal.life.TableStream;
 import dev.plait.protocol.internal.bytes.ByteReader;
 import dev.plait.protocol.internal.bytes.ByteWriter;
 import dev.plait.protocol.internal.bytes.MalformedException;
-import dev.plait.protocol.internal.entry.KeyHash;
 import dev.plait.protocol.internal.entry.Limits;
 import dev.plait.protocol.internal.entry.Part;
 import dev.plait.protocol.internal.entry.Proposal;
@@ -19,13 +17,12 @@ import dev.plait.runtime.StoreFullException;
 import dev.plait.runtime.UnavailableException;
 import dev.plait.runtime.internal.client.LogAccess;
 import dev.plait.runtime.internal.client.Outcome;
-import dev.plait.runtime.internal.object.Payload;
+import dev.plait.runtime.internal.life.TableStream;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import lombok.RequiredArgsConstructor;
 
 /**
@@ -44,7 +41,7 @@ public final class DeploymentTable {
     public static final String STREAM = "object.deployments:";
 
     private static final String BUNDLE_PREFIX = "object.code:";
-    
+
     private static final int CHUNK_BYTES = 1 << 20;
     private static final int MAX_TEXT_BYTES = 65_535;
 

@@ -2,6 +2,8 @@ package dev.plait.runtime.internal.engine;
 
 import dev.plait.protocol.internal.entry.Limits;
 import dev.plait.protocol.internal.entry.StreamRange;
+import dev.plait.protocol.internal.message.Message.Invoke;
+import dev.plait.protocol.internal.message.Message.InvokeReply;
 import dev.plait.runtime.TooLargeException;
 import dev.plait.runtime.TrimmedException;
 import dev.plait.runtime.internal.client.Call;
@@ -42,7 +44,9 @@ final class RemoteReads {
         }
         List<Op> ops = attempt.readRemotely(view, call.keys());
         ops.add(call.call());
-        Supplier<RemoteAnswer> asked = send(attempt.snapshot(), ops, call.operation());
+        Supplier<RemoteAnswer> asked = attempt.hasSnapshot()
+                ? send(attempt.snapshot(), ops, call.operation())
+                : sendFirst(attempt, ops, call.operation());
         return () -> {
             RemoteAnswer answer = asked.get();
             attempt.onRemoteRead(view, answer.found(), answer.timeRead());
@@ -50,7 +54,29 @@ final class RemoteReads {
         };
     }
 
+    /** A transaction's first read brings its snapshot along. It waits, since the next read needs that. */
+    private Supplier<RemoteAnswer> sendFirst(Attempt attempt, List<Op> ops, Operation last) {
+        try {
+            InvokeReply reply = attempt.takeSnapshot(
+                    () -> invoke(Invoke.NEW_SNAPSHOT, ops, last).await(), InvokeReply::at);
+            return () -> RemoteAnswer.decode(reply.answer());
+        } catch (TrimmedException overtaken) {
+            return send(attempt.snapshot(), ops, last);
+        }
+    }
+
     private Supplier<RemoteAnswer> send(long address, List<Op> ops, @Nullable Operation last) {
+        Call<InvokeReply> reply = invoke(address, ops, last);
+        return () -> {
+            try {
+                return RemoteAnswer.decode(reply.await().answer());
+            } catch (TrimmedException e) {
+                throw view.line().tooOld(address);
+            }
+        };
+    }
+
+    private Call<InvokeReply> invoke(long address, List<Op> ops, @Nullable Operation last) {
         Signature signature = view.type().signature();
         byte[] behaviour = Signature.isBuiltIn(signature.typeName())
                 ? new byte[0]
@@ -62,14 +88,7 @@ final class RemoteReads {
             throw new TooLargeException("A call on the remote view of '" + view.name() + "' takes " + call.length
                     + " bytes with its transaction's writes, and the limit is 10 MiB. Pass less, or use a local view.");
         }
-        Call<byte[]> answer = log.invoke(view.stream(), address, call, log.deadline());
-        return () -> {
-            try {
-                return RemoteAnswer.decode(answer.await());
-            } catch (TrimmedException e) {
-                throw view.line().tooOld(address);
-            }
-        };
+        return log.invoke(view.stream(), address, call, log.deadline());
     }
 
     private Result resultOf(RemoteAnswer answer, List<Op> ops, Operation operation) {

@@ -4,24 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.plait.protocol.internal.bytes.ByteReader;
 import dev.plait.protocol.internal.bytes.ByteWriter;
-import dev.plait.protocol.internal.bytes.MalformedException;
-import dev.plait.protocol.internal.entry.KeyHash;
-import dev.plait.protocol.internal.entry.Part;
-import dev.plait.protocol.internal.entry.Proposal;
 import dev.plait.protocol.internal.entry.StreamEntry;
-import dev.plait.protocol.internal.entry.StreamPage;
-import dev.plait.protocol.internal.entry.StreamRange;
-import dev.plait.protocol.internal.entry.Write;
 import dev.plait.runtime.ConflictException;
 import dev.plait.runtime.NamedSnapshots.Snapshot;
 import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.internal.client.LogAccess;
 import dev.plait.runtime.internal.client.Outcome;
-import dev.plait.runtime.internal.object.Payload;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import lombok.RequiredArgsConstructor;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 @RequiredArgsConstructor
 public final class SnapshotTable {
     public static final String STREAM = "object.snapshots:";
-    
+
     private static final int MAX_SNAPSHOTS = 1024;
     private static final int MAX_NAME_BYTES = 200;
 
@@ -117,11 +108,14 @@ public final class SnapshotTable {
 
     /** Returns 0 if another change came first. */
     private long replace(Table old, List<Snapshot> snapshots, long deadline) {
-        Outcome outcome = stream().replace(
-                old.through,
-                snapshots,
-                (to, one) -> to.string(one.name()).varLong(one.address()).varLong(one.time().toEpochMilli()),
-                snapshots.size() < old.snapshots.size() ? List.of(Trimmer.RELEASES_SPACE) : List.of());
+        Outcome outcome = stream()
+                .replace(
+                        old.through,
+                        snapshots,
+                        (to, one) -> to.string(one.name())
+                                .varLong(one.address())
+                                .varLong(one.time().toEpochMilli()),
+                        snapshots.size() < old.snapshots.size() ? List.of(Trimmer.RELEASES_SPACE) : List.of());
         if (outcome instanceof Outcome.Conflicted conflict && log.nanos() - deadline >= 0) {
             throw new ConflictException(conflict.reason(), "the list of snapshots", null);
         }

@@ -1,25 +1,26 @@
 package dev.plait.runtime.internal.life;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
-import java.util.function.BiFunction;
 import dev.plait.protocol.internal.bytes.ByteReader;
 import dev.plait.protocol.internal.bytes.ByteWriter;
-import dev.plait.protocol.internal.entry.KeyHash;
-import java.util.List;
-import dev.plait.runtime.internal.client.LogAccess;
 import dev.plait.protocol.internal.bytes.MalformedException;
-import java.util.Map;
-import dev.plait.runtime.internal.client.Outcome;
+import dev.plait.protocol.internal.entry.KeyHash;
 import dev.plait.protocol.internal.entry.Part;
-import dev.plait.runtime.internal.object.Payload;
-import dev.plait.runtime.PlaitException;
 import dev.plait.protocol.internal.entry.Proposal;
-import lombok.RequiredArgsConstructor;
 import dev.plait.protocol.internal.entry.StreamEntry;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
 import dev.plait.protocol.internal.entry.Write;
+import dev.plait.runtime.PlaitException;
+import dev.plait.runtime.internal.client.LogAccess;
+import dev.plait.runtime.internal.client.Outcome;
+import dev.plait.runtime.internal.object.Payload;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import lombok.RequiredArgsConstructor;
+
 /**
  * A stream that keeps a short list. Each entry holds the whole list, and is conditional on the one before.
  *
@@ -59,7 +60,10 @@ public final class TableStream {
     /** Appends new rows, together with other writes, unless the list has changed since an address. */
     public <R> Outcome replace(long through, List<R> rows, BiConsumer<ByteWriter, R> row, List<Write> with) {
         List<Write> writes = new ArrayList<>(with);
-        writes.add(0, Write.whole(Part.data(stream, new ByteWriter().u8(VERSION).list(rows, row).toArray())));
+        writes.add(
+                0,
+                Write.whole(Part.data(
+                        stream, new ByteWriter().u8(VERSION).list(rows, row).toArray())));
         Proposal proposal = new Proposal(writes, through, List.of(KeyHash.whole(stream)), 0);
         return log.append(proposal, Map.of(stream, through), log.deadline()).await();
     }

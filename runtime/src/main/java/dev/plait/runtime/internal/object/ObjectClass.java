@@ -264,7 +264,7 @@ public final class ObjectClass {
     }
 
     /** Whether accessors may fill caches, and so must run one at a time. */
-    boolean accessorsMayWrite() {
+    public boolean accessorsMayWrite() {
         return accessorsMayWrite;
     }
 

@@ -109,6 +109,12 @@ public final class Player {
         return op instanceof Op.Invocation call && !operationOf(call).isLogged();
     }
 
+    /** Whether the step is a call that is confined to some keys. */
+    public boolean isKeyed(Op op) {
+        return op instanceof Op.Invocation call
+                && !operationOf(call).keyCodecs().isEmpty();
+    }
+
     /** Applies a step that is not in the log to a private version, or runs an accessor's call on any. */
     public Result speculate(Version version, Op op, Want want) {
         return apply(version, decode(op), true, want);

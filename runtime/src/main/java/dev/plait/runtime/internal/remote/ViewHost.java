@@ -3,6 +3,7 @@ package dev.plait.runtime.internal.remote;
 import dev.plait.protocol.internal.bytes.ByteWriter;
 import dev.plait.protocol.internal.entry.Limits;
 import dev.plait.protocol.internal.entry.StreamRange;
+import dev.plait.protocol.internal.local.Standpoint;
 import dev.plait.protocol.internal.message.Message.Invoke;
 import dev.plait.protocol.internal.message.Message.InvokeReply;
 import dev.plait.protocol.internal.message.Message.Refusal;
@@ -47,12 +48,15 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A server's views. Its methods block and run the application's code, so they belong on threads that can be spared.
+ * A server's views. Except for {@link #answerAtOnce}, its methods block and run the application's code, so they belong on
+ * threads that can be spared.
  *
  * <p>It cannot know its clients' snapshots, so it keeps the versions since the {@link #tidy} before last. Older ones are
  * built again from the log. Thread-safe.
  */
 public final class ViewHost {
+    private static final int MAX_QUICK_CALL_BYTES = 32 << 10;
+
     private final LogAccess log;
     private final HostedClasses classes;
     private final Counters counters = new Counters();
@@ -76,6 +80,38 @@ public final class ViewHost {
         return counters;
     }
 
+    /**
+     * For the node's loop. It answers a call on one key of a built-in class from what is in memory, since handing that to
+     * another thread would cost several times the call. For any other it returns null, and only passes the stream's newest
+     * entries to the view.
+     */
+    public @Nullable Reply answerAtOnce(Invoke request, Standpoint at) {
+        if (request.call().length > MAX_QUICK_CALL_BYTES) {
+            return null;
+        }
+        try {
+            RemoteCall call = RemoteCall.decode(request.call());
+            Type found = Signature.isBuiltIn(call.typeName()) ? classes.find(call.typeName(), call.storedName()) : null;
+            Hosted hosted = found == null ? null : byType.get(found);
+            if (hosted == null || call.ops().isEmpty()) {
+                return null;
+            }
+            newestAddress.accumulate(at.address());
+            ObjectView view = views.get(objectOf(request), hosted.checked);
+            view.offer(at);
+            Version version = call.ops().stream().allMatch(view.player()::isKeyed) ? view.atOnce(at) : null;
+            return version == null
+                    ? null
+                    : replyTo(
+                            request,
+                            at.address(),
+                            apply(view, version, call.ops()).encode());
+        } catch (RuntimeException | OutOfMemoryError e) {
+            // The other way meets it again, and says what is wrong.
+            return null;
+        }
+    }
+
     /** Answers a call at a committed address. The stream has no entry between {@code tail} and that. It never throws. */
     public Reply answer(Invoke request, long address, long tail) {
         long id = request.id();
@@ -84,13 +120,7 @@ public final class ViewHost {
             byte[] answer = request.stream().equals(DeploymentTable.STREAM)
                     ? javaRelease()
                     : run(request, address, tail).encode();
-            return answer.length <= Limits.ENTRY_PAYLOAD_BYTES + Limits.PAGE_BYTES
-                    ? new InvokeReply(id, address, answer)
-                    : new Refused(
-                            id,
-                            Refusal.TOO_LARGE,
-                            "A remote view's result takes " + answer.length
-                                    + " bytes, and the limit is 10 MiB. Return less at a time, or use a local view.");
+            return replyTo(request, address, answer);
         } catch (TrimmedException e) {
             return new Trimmed(id, e.trimmedThrough());
         } catch (UnavailableException | ClosedException | InterruptedCallException e) {
@@ -103,6 +133,24 @@ public final class ViewHost {
                     Refusal.INVALID,
                     "The remote view of '" + ObjectName.owning(request.stream()) + "' failed: " + e);
         }
+    }
+
+    private static Reply replyTo(Invoke request, long address, byte[] answer) {
+        return answer.length <= Limits.ENTRY_PAYLOAD_BYTES + Limits.PAGE_BYTES
+                ? new InvokeReply(request.id(), address, answer)
+                : new Refused(
+                        request.id(),
+                        Refusal.TOO_LARGE,
+                        "A remote view's result takes " + answer.length
+                                + " bytes, and the limit is 10 MiB. Return less at a time, or use a local view.");
+    }
+
+    private static ObjectName objectOf(Invoke request) {
+        ObjectName name = ObjectName.owning(request.stream());
+        if (name == null || !name.stream().equals(request.stream())) {
+            throw new PlaitException("A remote call must name the stream of an object.");
+        }
+        return name;
     }
 
     private static Refused refusal(long id, Refusal refusal, @Nullable String reason) {
@@ -145,10 +193,7 @@ public final class ViewHost {
     }
 
     private RemoteAnswer run(Invoke request, RemoteCall call, @Nullable Type found, long address, long tail) {
-        ObjectName name = ObjectName.owning(request.stream());
-        if (name == null || !name.stream().equals(request.stream())) {
-            throw new PlaitException("A remote call must name the stream of an object.");
-        }
+        ObjectName name = objectOf(request);
         boolean builtIn = Signature.isBuiltIn(call.typeName());
         if (found == null) {
             if (!builtIn) {

@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -254,6 +255,14 @@ public final class Attempt {
             standAt(log.snapshot(log.deadline()).await());
         }
         return snapshot;
+    }
+
+    /** Gets the snapshot from the answer to some other request. */
+    public <R> R takeSnapshot(Supplier<R> request, ToLongFunction<R> addressOf) {
+        pin();
+        R answer = request.get();
+        standAt(addressOf.applyAsLong(answer));
+        return answer;
     }
 
     void standAt(long address) {

@@ -71,14 +71,16 @@ final class Feed {
 
     /** A page that continues from {@code after}, though it may begin earlier or run past {@code target}. */
     StreamPage pageAfter(long after, long target, long deadline) {
-        synchronized (this) {
-            onPlayed(after);
-            Fetched first = inbox.peekFirst();
-            if (first != null) {
-                return first.page();
-            }
-        }
-        return log.read(StreamRange.forward(stream, after, target), deadline).await();
+        StreamPage page = fetchedAfter(after);
+        return page != null
+                ? page
+                : log.read(StreamRange.forward(stream, after, target), deadline).await();
+    }
+
+    /** Such a page, if one is here already. */
+    synchronized @Nullable StreamPage fetchedAfter(long after) {
+        onPlayed(after);
+        return inbox.isEmpty() ? null : inbox.getFirst().page();
     }
 
     /** Drops the pages that are used up, or that no longer join on because the view was discarded. */

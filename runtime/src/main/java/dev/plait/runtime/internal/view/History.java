@@ -44,26 +44,37 @@ final class History {
 
     /** A frozen version that is exact at a committed address. */
     Version at(long address) {
-        Version floor = floor(address);
-        if (floor != null && floor.through() >= address) {
-            return floor;
-        }
-        StreamPage page = floor == null ? null : recent.page(floor.through(), address);
-        if (floor != null && page != null) {
-            try {
-                Version version = copyOf(floor);
-                replay(version, page, 0);
-                return keep(version);
-            } catch (UnplayableException e) {
-                // The rebuild below meets it again, and looks for a base beyond it.
-            }
+        Version near = fromMemory(address);
+        if (near != null) {
+            return near;
         }
         long deadline = gate.enter();
         try {
-            floor = floor(address);
+            Version floor = floor(address);
             return floor != null && floor.through() >= address ? floor : rebuild(floor, address, deadline);
         } finally {
             gate.leave();
+        }
+    }
+
+    /** The same, or null if that would take the log. */
+    @Nullable
+    Version fromMemory(long address) {
+        Version floor = floor(address);
+        if (floor == null || floor.through() >= address) {
+            return floor;
+        }
+        StreamPage page = recent.page(floor.through(), address);
+        if (page == null) {
+            return null;
+        }
+        try {
+            Version version = copyOf(floor);
+            replay(version, page, 0);
+            return keep(version);
+        } catch (UnplayableException e) {
+            // A rebuild meets it again, and looks for a base beyond it.
+            return null;
         }
     }
 

@@ -32,6 +32,7 @@ final class Loader {
     private final String stream;
     private final @Nullable Pager entries;
     private final @Nullable Pager parts;
+    private volatile boolean paged;
 
     /** A version that belongs to the caller, and where it came from. */
     record Loaded(Version version, @Nullable Event base) {}
@@ -49,7 +50,20 @@ final class Loader {
     }
 
     void play(Version version, StreamEntry entry, boolean current) {
-        player.play(version, entry, current, budget.isTight() ? entries : null);
+        player.play(version, entry, current, ifTight(entries));
+    }
+
+    /** Whether any of its versions may have left bytes in the log, so that reading it could block. */
+    boolean hasPaged() {
+        return paged;
+    }
+
+    private @Nullable Pager ifTight(@Nullable Pager pager) {
+        if (pager == null || !budget.isTight()) {
+            return null;
+        }
+        paged = true;
+        return pager;
     }
 
     /** The newest base at an address. */
@@ -118,8 +132,7 @@ final class Loader {
             StreamRange part = StreamRange.forward(line.name().checkpointStream(), address - 1, address);
             state.put(log.read(part, log.deadline()).await().entries().get(0).payload());
         }
-        try (Paging paging =
-                new Paging(budget.isTight() ? parts : null, state.array(), addresses, manifest.partBytes())) {
+        try (Paging paging = new Paging(ifTight(parts), state.array(), addresses, manifest.partBytes())) {
             Object decoded = player.decodeState(state.array());
             Ledger ledger = new Ledger(
                     manifest.weight(), manifest.codes(), null, manifest.bytes(), paging.heapBytes(manifest.bytes()));

@@ -8,6 +8,7 @@ import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.StreamEntry;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.Stretch;
+import dev.plait.protocol.internal.local.Standpoint;
 import dev.plait.runtime.TrimmedException;
 import dev.plait.runtime.internal.bytes.LostBytes;
 import dev.plait.runtime.internal.client.Call;
@@ -25,6 +26,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One object in one client, shared by all its proxies and threads.
@@ -42,6 +44,7 @@ public final class ObjectView {
     private static final int OWN_HEAP_BYTES = 2048;
 
     private static final int PAGES_BEFORE_SKIPPING = 4;
+    private static final int MAX_QUICK_ENTRIES = 256;
 
     /** A few such entries may wait for a reader who never comes, outside the budget. */
     private static final int MAX_OWN_ENTRY_BYTES = 1024;
@@ -208,6 +211,51 @@ public final class ObjectView {
             }
         }
         feed.offer(after, new StreamPage(entries, stretch.through(), false));
+    }
+
+    /** Takes the entries that a read is about to need, if the node has them at hand. */
+    public void offer(Standpoint at) {
+        long after = feed.fetchedThrough();
+        StreamPage page = after == 0 || after >= Math.min(at.address(), at.tail())
+                ? null
+                : at.recent().apply(after);
+        if (page != null) {
+            feed.offer(after, page);
+        }
+    }
+
+    /** The version there, or null unless it can be had and read without a wait, a fetch or much playback. */
+    public @Nullable Version atOnce(Standpoint at) {
+        if (!type.forks() || type.accessorsMayWrite() || loader.hasPaged()) {
+            return null;
+        }
+        ticket.touch();
+        long needed = Math.max(1, Math.min(at.address(), at.tail()));
+        if (head.through() < needed && gate.enterIfFree()) {
+            try {
+                playFetched(at.address());
+            } finally {
+                feed.onPlayed(head.through());
+                gate.leave();
+                charge();
+            }
+        }
+        Version version = head;
+        if (version.through() < needed) {
+            return null;
+        }
+        Version exact = version.address() <= at.address() ? version : history.fromMemory(at.address());
+        return loader.hasPaged() ? null : exact;
+    }
+
+    private void playFetched(long target) {
+        while (head.through() != 0 && head.through() < target && !loader.hasPaged()) {
+            StreamPage page = feed.fetchedAfter(head.through());
+            if (page == null || page.entries().size() > MAX_QUICK_ENTRIES) {
+                return;
+            }
+            play(page, target);
+        }
     }
 
     /** Takes this client's own entry, so that a client which is an object's only writer has nothing to fetch. */

@@ -2,9 +2,9 @@ package dev.plait.server.internal.host;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.plait.logunit.internal.Reads;
 import dev.plait.protocol.internal.entry.Entry;
 import dev.plait.protocol.internal.local.LocalLink;
+import dev.plait.protocol.internal.local.Standpoint;
 import dev.plait.protocol.internal.message.Message.Invoke;
 import dev.plait.protocol.internal.message.Message.Refusal;
 import dev.plait.protocol.internal.message.Message.Refused;
@@ -74,7 +74,7 @@ public final class ThreadedHost implements ObjectHost {
             Expiry expiry) {}
 
     @Override
-    public void invoke(Invoke request, Reads.Standpoint at, Consumer<Reply> reply) {
+    public void invoke(Invoke request, Standpoint at, Consumer<Reply> reply) {
         Parts running = start();
         if (running == null || callBytes >= MAX_CALL_BYTES) {
             reply.accept(new Refused(
@@ -83,6 +83,16 @@ public final class ThreadedHost implements ObjectHost {
                     "the node is stopping, or has 64 MiB of remote calls to answer"));
             return;
         }
+        Reply atOnce = running.views.answerAtOnce(request, at);
+        if (atOnce != null) {
+            reply.accept(atOnce);
+        } else {
+            inLane(running, request, at, reply);
+        }
+        tidySoon(running);
+    }
+
+    private void inLane(Parts running, Invoke request, Standpoint at, Consumer<Reply> reply) {
         long bytes = (long) request.call().length + BOOKKEEPING_BYTES;
         callBytes += bytes;
         AtomicBoolean answered = new AtomicBoolean();
@@ -105,7 +115,6 @@ public final class ThreadedHost implements ObjectHost {
                 once.accept(new Refused(request.id(), toBlame ? Refusal.INVALID : Refusal.UNAVAILABLE, reason));
             }
         });
-        tidySoon(running);
     }
 
     /** Goes on once a second, for as long as the views move. */

@@ -1,7 +1,7 @@
 package dev.plait.server.internal.node;
 
-import dev.plait.logunit.internal.Reads;
 import dev.plait.protocol.internal.entry.Entry;
+import dev.plait.protocol.internal.local.Standpoint;
 import dev.plait.protocol.internal.message.Message.Invoke;
 import dev.plait.protocol.internal.message.Message.Refusal;
 import dev.plait.protocol.internal.message.Message.Refused;
@@ -16,7 +16,7 @@ public interface ObjectHost {
             reply.accept(new Refused(request.id(), Refusal.INVALID, "This node hosts no views."));
 
     /** The reply is to come once, on the loop. */
-    void invoke(Invoke request, Reads.Standpoint at, Consumer<Reply> reply);
+    void invoke(Invoke request, Standpoint at, Consumer<Reply> reply);
 
     /** These are on their way to the journal, and will most likely be committed. */
     default void onStored(List<Entry> entries) {}
