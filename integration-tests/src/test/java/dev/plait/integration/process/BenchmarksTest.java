@@ -13,21 +13,31 @@ class BenchmarksTest {
     Path directory;
 
     @Test
-    void ycsbRunsAgainstRealServersAndPrintsOneLinePerFigure() throws Exception {
-        Programs.Result result =
-                bench("ycsb", "--workloads", "d,f", "--systems", "plait,zookeeper", "--warmup", "1", "--seconds", "1");
+    void ycsbRunsAgainstARealServerAndPrintsOneLinePerFigure() throws Exception {
+        Programs.Result result = bench("ycsb", "--workloads", "f", "--warmup", "1", "--seconds", "1");
 
         assertThat(result.out().lines().filter(line -> line.contains("throughput")))
-                .hasSize(4)
-                .allMatch(line -> line.matches("\\{\"case\": \"[DF]/1-node\", \"system\": \"(plait|zookeeper)\","
+                .singleElement()
+                .matches(line -> line.matches("\\{\"case\": \"F/1-node\", \"system\": \"plait\","
                         + " \"metric\": \"throughput\", \"value\": [0-9.]+, \"unit\": \"op/s\"}"));
     }
 
     @Test
-    void ycsbScansASortedMap() throws Exception {
-        assertThat(bench("ycsb", "--workloads", "e", "--warmup", "1", "--seconds", "1")
-                        .out())
-                .contains("E/1-node");
+    void storesAreComparedAndDrawn() throws Exception {
+        Path chart = directory.resolve("chart.svg");
+        String figures = bench("compare", "--workloads", "d,e,transfer", "--chart", chart.toString())
+                .out();
+
+        assertThat(figures)
+                .contains("E/1-node", "zookeeper", "to-best-durable", "machine/sync")
+                .doesNotContain("failed-calls");
+        assertThat(chart).content().contains(">transfer/1-node<", ">zookeeper<");
+    }
+
+    @Test
+    void thePapersExperimentsRun() throws Exception {
+        assertThat(bench("paper", "--figures", "7,13,17").out())
+                .contains("fig7/8-streams", "fig13/local", "the-paper", "clear-and-size");
     }
 
     @Test

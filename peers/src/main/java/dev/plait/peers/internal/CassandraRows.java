@@ -10,6 +10,7 @@ import com.datastax.oss.driver.api.core.cql.ResultSet;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.data.ByteUtils;
 import dev.plait.benchmarks.internal.Rows;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.ByteBuffer;
@@ -35,7 +36,8 @@ public final class CassandraRows implements Rows {
         List<InetSocketAddress> nodes = Pattern.compile(",")
                 .splitAsStream(addresses)
                 .map(address -> new InetSocketAddress(
-                        "127.0.0.1", URI.create("cql://" + address).getPort()))
+                        InetAddress.getLoopbackAddress(),
+                        URI.create("cql://" + address).getPort()))
                 .toList();
         session = CqlSession.builder()
                 .addContactPoints(nodes)

@@ -44,7 +44,10 @@ public final class Driver {
         for (long start = System.nanoTime(); ; Thread.sleep(500)) {
             Rows store = null;
             try {
-                store = (Rows) Class.forName(type).getConstructor(String.class).newInstance(address);
+                store = Class.forName(type)
+                        .asSubclass(Rows.class)
+                        .getConstructor(String.class)
+                        .newInstance(address);
                 var unused = store.get("probe");
                 return store;
             } catch (Exception starting) {
@@ -65,7 +68,7 @@ public final class Driver {
         }
         Work work = Work.valueOf(word);
         Load.Result result =
-                Load.run(request.nextInt(), request.nextLong(), request.nextLong(), thread -> operations.step(work));
+                Load.run(request.nextInt(), request.nextLong(), request.nextDouble(), thread -> operations.step(work));
         return result.opsPerSecond() + " " + result.medianMicros() + " " + result.p99Micros() + " " + result.failures();
     }
 
