@@ -10,6 +10,7 @@ import dev.plait.runtime.Mutator;
 import dev.plait.runtime.MutatorAccessor;
 import dev.plait.runtime.Unchecked;
 import java.util.ArrayList;
+import java.util.Date;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +41,18 @@ final class Flawed {
         UUID roll() {
             rolls++;
             return UUID.randomUUID();
+        }
+    }
+
+    /** Its two answers differ only in their milliseconds. */
+    static class Stamper {
+        private int stamps;
+
+        @Unchecked
+        @MutatorAccessor
+        Date stamp() {
+            stamps++;
+            return new Date(System.currentTimeMillis() % 1000);
         }
     }
 

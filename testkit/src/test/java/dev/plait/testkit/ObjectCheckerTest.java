@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Date;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -59,6 +60,7 @@ class ObjectCheckerTest {
     void findsMutatorsThatAreNotDeterministic() {
         fails(Clocked.class, "Clocked is not deterministic", "touch");
         fails(Dice.class, "is not deterministic", "roll");
+        fails(Stamper.class, "is not deterministic", "stamp");
         fails(ReplayAware.class, "is not deterministic", "add");
         fails(TrustsItsCache.class, "is not deterministic", "count", "add");
     }
@@ -180,6 +182,12 @@ class ObjectCheckerTest {
             shapes.put(id, shape);
             changed = CallContext.now();
             return id;
+        }
+
+        @MutatorAccessor
+        Date postpone(Date to) {
+            changed = to.toInstant();
+            return to;
         }
 
         /** It has an effect only with an id that {@link #draw} has returned. */

@@ -10,6 +10,7 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Date;
 import java.util.HexFormat;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
@@ -113,6 +114,9 @@ final class Texts {
             return '"' + escaped(value.toString().replace("\\", "\\\\").replace("\"", "\\\"")) + '"';
         } else if (value instanceof Enum<?> constant) {
             return constant.name();
+        } else if (value instanceof Date date) {
+            // Its own text depends on the default time zone, and drops the milliseconds.
+            return date.toInstant().toString();
         } else if (value instanceof Bytes bytes) {
             return of(bytes.toArray());
         } else if (value instanceof Optional<?> optional) {
