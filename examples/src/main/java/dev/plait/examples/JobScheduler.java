@@ -31,11 +31,13 @@ public final class JobScheduler {
         return SharedQueue.open(plait, "scheduler/free", String.class);
     }
 
-    /** Takes in a machine that is new, or was borrowed. */
+    /** Takes in a machine that is new, or was borrowed. One that is free or busy already stays as it is. */
     public void offer(String machine) {
         plait.transact(() -> {
-            free.add(machine);
-            dispatch();
+            if (!free.contains(machine) && !running.containsValue(machine)) {
+                free.add(machine);
+                dispatch();
+            }
         });
     }
 

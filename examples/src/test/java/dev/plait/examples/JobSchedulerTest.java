@@ -25,6 +25,18 @@ class JobSchedulerTest {
     }
 
     @Test
+    @PlaitTest
+    void machineThatEveryServerOffersStillRunsOneJob(Plait plait) {
+        JobScheduler scheduler = new JobScheduler(plait);
+        scheduler.offer("m1");
+        scheduler.offer("m1");
+        long first = scheduler.submit();
+        scheduler.submit();
+        scheduler.offer("m1");
+        assertThat(scheduler.running()).isEqualTo(Map.of(first, "m1"));
+    }
+
+    @Test
     @PlaitTest(nodes = 3)
     void losesNoJobAndNoMachineWithANodeAndAScheduler(Plait plait, TestCluster cluster) {
         JobScheduler survivor = new JobScheduler(plait);
