@@ -25,10 +25,15 @@ public final class Load {
 
     /** Given a rate in all, a latency counts from when the call was due, so a stall counts against all that it delays. */
     public static Result run(int threads, long millis, double rate, IntPredicate call) {
+        return run(threads, 0, millis, rate, call);
+    }
+
+    /** The same after a warm-up on the same threads, since starting many is a stall of its own. */
+    public static Result run(int threads, long warmUpMillis, long millis, double rate, IntPredicate call) {
         Recorder latencies = new Recorder(3);
         LongAdder failures = new LongAdder();
         long period = rate == 0 ? 0 : (long) (threads * 1e9 / rate);
-        long start = System.nanoTime();
+        long start = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(warmUpMillis);
         long end = start + TimeUnit.MILLISECONDS.toNanos(millis);
         inParallel(threads, thread -> {
             long due = System.nanoTime() + ThreadLocalRandom.current().nextLong(period + 1);
@@ -38,10 +43,10 @@ public final class Load {
                 }
                 boolean succeeded = call.test(thread);
                 long now = System.nanoTime();
-                if (succeeded) {
-                    latencies.recordValue(now - due);
-                } else {
+                if (!succeeded) {
                     failures.increment();
+                } else if (due - start >= 0) {
+                    latencies.recordValue(now - due);
                 }
                 due = period == 0 ? now : due + period;
                 // A store that cannot keep the rate gets as long again, and its latencies show it.

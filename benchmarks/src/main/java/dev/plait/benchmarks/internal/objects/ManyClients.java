@@ -38,11 +38,9 @@ final class ManyClients {
             int writeRate = report.size(1000, 50);
             long warmUp = report.size(40_000, 500);
             long millis = report.size(20_000, 1000);
-            var unused = Bench.beside(
-                    () -> Load.run(WRITERS, warmUp, writeRate, write), () -> Load.run(count, warmUp, readRate, read));
             Load.Result writes = Bench.beside(
-                    () -> Load.run(WRITERS, millis, writeRate, write),
-                    () -> Bench.report(report, name, Load.run(count, millis, readRate, read)));
+                    () -> Load.run(WRITERS, warmUp, millis, writeRate, write),
+                    () -> Bench.report(report, name, Load.run(count, warmUp, millis, readRate, read)));
             report.figure(name, "writes", "op/s", writes.opsPerSecond());
         }
     }

@@ -193,17 +193,17 @@ public class LeafNode {
 
     private @Nullable Bytes store(byte[] key, Bytes value) {
         unmark(key);
-        Rope.Twig entry = new Rope.Twig(new byte[][] {key}, new Bytes[] {value});
+        
         int index = entries.search(key);
         if (index >= 0) {
             Bytes old = entries.value(index);
-            entries = entries.splice(index, index + 1, entry);
+            entries = entries.with(index, value);
             weight += value.length() - old.length();
             return old;
         }
         boolean append = entries.size() - ~index <= Math.min(NEAR_THE_END, entries.size() / 8);
         appends = append ? Math.min(appends + 1, 2 * RUN_OF_APPENDS) : appends / 2;
-        entries = entries.splice(~index, ~index, entry);
+        entries = entries.splice(~index, ~index, new Rope.Twig(new byte[][] {key}, new Bytes[] {value}));
         weight += weightOf(key, value);
         return null;
     }

@@ -24,6 +24,9 @@ sealed interface Rope {
     /** The key's position, or else the complement of where it would go. The keys must be in order. */
     int search(byte[] key);
 
+    /** The same keys, with one other value. It visits far less than {@link #splice}. */
+    Rope with(int index, Bytes value);
+
     /** Like {@link #splice}, giving as many nodes of this one's height as it takes. */
     List<Rope> pieces(int from, int to, Twig with);
 
@@ -79,6 +82,13 @@ sealed interface Rope {
         }
 
         @Override
+        public Rope with(int index, Bytes value) {
+            Bytes[] next = values.clone();
+            next[index] = value;
+            return new Twig(keys, next);
+        }
+
+        @Override
         public int search(byte[] key) {
             return Arrays.binarySearch(keys, key, Arrays::compareUnsigned);
         }
@@ -110,38 +120,59 @@ sealed interface Rope {
     }
 
     /** Its children are of one height, and none is empty. */
-    record Branch(Rope[] children, int size) implements Rope {
+    record Branch(Rope[] children, int[] ends) implements Rope {
         private static List<Rope> over(List<Rope> row) {
             List<Rope> branches = new ArrayList<>();
             int[] cuts = cuts(row.size());
             for (int i = 1; i < cuts.length; i++) {
                 Rope[] children = new Rope[cuts[i] - cuts[i - 1]];
+                int[] ends = new int[children.length];
                 int size = 0;
                 for (int j = 0; j < children.length; j++) {
                     children[j] = row.get(cuts[i - 1] + j);
                     size += children[j].size();
+                    ends[j] = size;
                 }
-                branches.add(new Branch(children, size));
+                branches.add(new Branch(children, ends));
             }
             return branches;
         }
 
         @Override
-        public byte[] key(int index) {
+        public int size() {
+            return ends[ends.length - 1];
+        }
+
+        private int start(int child) {
+            return child == 0 ? 0 : ends[child - 1];
+        }
+
+        private int childAt(int index) {
             int child = 0;
-            while (index >= children[child].size()) {
-                index -= children[child++].size();
+            while (index >= ends[child]) {
+                child++;
             }
-            return children[child].key(index);
+            return child;
+        }
+
+        @Override
+        public byte[] key(int index) {
+            int child = childAt(index);
+            return children[child].key(index - start(child));
         }
 
         @Override
         public Bytes value(int index) {
-            int child = 0;
-            while (index >= children[child].size()) {
-                index -= children[child++].size();
-            }
-            return children[child].value(index);
+            int child = childAt(index);
+            return children[child].value(index - start(child));
+        }
+
+        @Override
+        public Rope with(int index, Bytes value) {
+            int child = childAt(index);
+            Rope[] next = children.clone();
+            next[child] = children[child].with(index - start(child), value);
+            return new Branch(next, ends);
         }
 
         @Override
@@ -155,12 +186,8 @@ sealed interface Rope {
                     high = middle - 1;
                 }
             }
-            int before = 0;
-            for (int i = 0; i < low; i++) {
-                before += children[i].size();
-            }
             int found = children[low].search(key);
-            return found >= 0 ? found + before : found - before;
+            return found >= 0 ? found + start(low) : found - start(low);
         }
 
         @Override
@@ -169,7 +196,7 @@ sealed interface Rope {
             int start = 0;
             for (Rope child : children) {
                 int end = start + child.size();
-                if (start <= from && (from < end || end == size)) {
+                if (start <= from && (from < end || end == size())) {
                     row.addAll(child.pieces(from - start, Math.min(to, end) - start, with));
                 } else if (end <= from || to <= start) {
                     row.add(child);

@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 final class History {
     private static final int MAX_FORKS = 64;
     private static final int MAX_COPIES = 4;
+
+    /** Going through more than these at every write would cost more than the write, so it waits until they are too many. */
+    private static final int FEW_FORKS = 8;
     /** A replay longer than this is worth a copy to spare the other open snapshots the same work. */
     private static final int LONG_REPLAY = 32;
 
@@ -116,13 +119,13 @@ final class History {
     }
 
     private @Nullable Version floor(long address) {
-        Version floor = null;
-        for (Version version : kept) {
-            if (version.address() <= address) {
-                floor = version;
+        List<Version> versions = kept;
+        for (int i = versions.size() - 1; i >= 0; i--) {
+            if (versions.get(i).address() <= address) {
+                return versions.get(i);
             }
         }
-        return floor;
+        return null;
     }
 
     private Version rebuild(@Nullable Version floor, long address, long firstDeadline) {
@@ -175,13 +178,18 @@ final class History {
 
     /** Adds a version, and keeps those that are the nearest start for an open snapshot, or for any below {@code end}. */
     private synchronized void update(@Nullable Version added, long end) {
-        List<Version> all = new ArrayList<>(kept);
+        List<Version> all = new ArrayList<>(kept.size() + 1);
+        all.addAll(kept);
         if (added != null) {
             int at = all.size();
             while (at > 0 && all.get(at - 1).address() > added.address()) {
                 at--;
             }
             all.add(at, added);
+            if (all.size() > FEW_FORKS && all.size() <= MAX_FORKS) {
+                kept = all;
+                return;
+            }
         }
         List<Version> needed = new ArrayList<>(all.size());
         Snapshots.Open open = snapshots.open();
@@ -192,22 +200,11 @@ final class History {
             }
         }
         if (needed.size() > (type.forks() ? MAX_FORKS : MAX_COPIES)) {
-            needed.remove(closestToItsPredecessor(needed));
-        }
-        kept = needed;
-    }
-
-    /** The cheapest version to lose. The oldest is never it, as only a replay from the start could replace that. */
-    private static int closestToItsPredecessor(List<Version> versions) {
-        int closest = 1;
-        long least = Long.MAX_VALUE;
-        for (int i = 1; i < versions.size() - 1; i++) {
-            long gap = versions.get(i).address() - versions.get(i - 1).address();
-            if (gap < least) {
-                least = gap;
-                closest = i;
+            // Readers mostly want the newest. Only a replay from the start could replace the oldest.
+            for (int i = needed.size() / 2 - 1; i > 0; i -= 2) {
+                needed.remove(i);
             }
         }
-        return closest;
+        kept = needed;
     }
 }

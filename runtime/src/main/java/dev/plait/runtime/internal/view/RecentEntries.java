@@ -1,5 +1,7 @@
 package dev.plait.runtime.internal.view;
 
+import java.util.Collections;
+import java.util.Iterator;
 import dev.plait.protocol.internal.entry.StreamEntry;
 import dev.plait.protocol.internal.entry.StreamPage;
 import java.util.ArrayDeque;
@@ -43,11 +45,15 @@ final class RecentEntries {
             return null;
         }
         List<StreamEntry> page = new ArrayList<>();
-        for (StreamEntry entry : entries) {
-            if (entry.address() > from && entry.address() <= to) {
+        for (Iterator<StreamEntry> newestFirst = entries.descendingIterator(); newestFirst.hasNext(); ) {
+            StreamEntry entry = newestFirst.next();
+            if (entry.address() <= from) {
+                break;
+            } else if (entry.address() <= to) {
                 page.add(entry);
             }
         }
+        Collections.reverse(page);
         return new StreamPage(page, to, false);
     }
 
