@@ -25,7 +25,5 @@ public final class Cluster {
         Shop.main("plait://" + String.join(",", seeds));
         nodes.parallelStream().forEach(PlaitServer::close);
         ports.forEach(PortBlock::close);
-        // A ZooKeeper leader that stops can leave a thread behind that is no daemon.
-        System.exit(0);
     }
 }

@@ -109,7 +109,7 @@ public interface EntryStore {
      */
     void read(StreamRange range, Reader<StreamPage> reader);
 
-    /** Reads such a range, trimmed or not, if it is still in memory. */
+    /** Reads such a range if it is still in memory, and not trimmed. */
     @Nullable
     StreamPage recent(StreamRange range);
 

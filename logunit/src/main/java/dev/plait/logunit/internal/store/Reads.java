@@ -100,7 +100,8 @@ final class Reads {
     @Nullable
     StreamPage recent(StreamRange range) {
         StreamState stream = streams.find(range.stream());
-        return stream == null ? null : recent.read(stream, range);
+        // A node that was away never gets what was trimmed meanwhile, so below a trim its memory may have gaps.
+        return stream == null || range.after() < stream.trimmedThrough() ? null : recent.read(stream, range);
     }
 
     StreamBounds bounds(String name) {

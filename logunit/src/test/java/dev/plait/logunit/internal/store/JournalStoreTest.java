@@ -258,4 +258,19 @@ class JournalStoreTest {
     private static NamePage list(Rig rig, String prefix, String after, int limit) {
         return rig.<NamePage>ask(answer -> rig.store.list(prefix, after, limit, answer)).result;
     }
+
+    @Test
+    void memoryDoesNotAnswerForWhatIsTrimmed() {
+        Rig rig = new Rig(new SimulatedDisk(1), StoreOptions.builder().build());
+        long first = rig.write(Rig.data("s", "a"));
+        long second = rig.write(Rig.data("s", "b"));
+        assertThat(rig.store.recent(StreamRange.forward("s", 0, second)).entries())
+                .hasSize(2);
+
+        rig.write(Part.trim("s", first));
+
+        assertThat(rig.store.recent(StreamRange.forward("s", 0, second))).isNull();
+        assertThat(rig.store.recent(StreamRange.forward("s", first, second)).entries())
+                .hasSize(1);
+    }
 }

@@ -150,7 +150,7 @@ public final class Claimant {
         }
     }
 
-    /** Only its blocker's release wakes a waiter, so a hand-over costs the same however long the queue is. */
+    /** Only its blocker's release wakes a waiter, so a hand-over wakes one client however long the queue is. */
     private Place await(long id, Place before, long nanos) {
         Place[] seen = {before};
         Predicate<Claims> moved = queue -> {

@@ -193,7 +193,7 @@ public class LeafNode {
 
     private @Nullable Bytes store(byte[] key, Bytes value) {
         unmark(key);
-        
+
         int index = entries.search(key);
         if (index >= 0) {
             Bytes old = entries.value(index);

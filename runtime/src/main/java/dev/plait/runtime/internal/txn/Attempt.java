@@ -312,6 +312,10 @@ public final class Attempt {
         if (writeOrder.isEmpty()) {
             return;
         }
+        if (!hasSnapshot() && footprints.values().stream().anyMatch(Footprint::wasRead)) {
+            // The read that was to bring it has failed.
+            var unused = snapshot();
+        }
         releasePin();
         Commit commit = new Commit(log, footprints.values(), watched, snapshot, firstPlainWrite == Integer.MAX_VALUE);
         ConflictException conflict = commit.run(turn == null ? 0 : turn.id());

@@ -23,6 +23,8 @@ final class Feed {
     /** Pages beyond this are dropped, and fetched again if they are needed. */
     private static final int MAX_PAGES = 8;
 
+    private static final int MAX_OWN_PAGES = 2;
+
     private final LogAccess log;
     private final String stream;
 
@@ -103,6 +105,13 @@ final class Feed {
     synchronized void offer(long after, StreamPage page) {
         if (played != 0 && after <= fetchedThrough()) {
             keep(after, page);
+        }
+    }
+
+    /** The same for a write of this client's. A long run of those is cheaper to fetch as one page. */
+    synchronized void offerOwn(long after, StreamPage page) {
+        if (inbox.size() < MAX_OWN_PAGES) {
+            offer(after, page);
         }
     }
 

@@ -248,6 +248,7 @@ public final class ObjectView {
         return loader.hasPaged() ? null : exact;
     }
 
+    /** Paging may begin within a page. That blocks nothing, since no keyed built-in class reads its bytes in a mutator. */
     private void playFetched(long target) {
         while (head.through() != 0 && head.through() < target && !loader.hasPaged()) {
             StreamPage page = feed.fetchedAfter(head.through());
@@ -263,7 +264,7 @@ public final class ObjectView {
         if (payload.length <= MAX_OWN_ENTRY_BYTES) {
             // Playback uses neither the origin nor the commit time.
             StreamEntry entry = new StreamEntry(committed.address(), new Origin(0, 0, 0), 0, payload);
-            feed.offer(committed.previous(), new StreamPage(List.of(entry), committed.address(), false));
+            feed.offerOwn(committed.previous(), new StreamPage(List.of(entry), committed.address(), false));
         }
     }
 

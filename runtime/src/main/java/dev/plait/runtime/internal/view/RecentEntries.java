@@ -1,12 +1,12 @@
 package dev.plait.runtime.internal.view;
 
-import java.util.Collections;
-import java.util.Iterator;
 import dev.plait.protocol.internal.entry.StreamEntry;
 import dev.plait.protocol.internal.entry.StreamPage;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -9,6 +9,7 @@ import dev.plait.logunit.internal.store.JournalStore;
 import dev.plait.logunit.internal.store.StoreException;
 import dev.plait.logunit.internal.store.StoreOptions;
 import dev.plait.logunit.internal.store.StoreThreads;
+import dev.plait.protocol.internal.entry.KeyHash;
 import dev.plait.protocol.internal.layout.Layout;
 import dev.plait.protocol.internal.layout.NodeId;
 import dev.plait.protocol.internal.local.CommitHints;
@@ -67,6 +68,7 @@ public final class Node {
     private final @Nullable Membership membership;
     private final Set<Session> sessions = new LinkedHashSet<>();
     private final Set<Session> ownSessions = new LinkedHashSet<>();
+    private long accepted;
     private ObjectHost host = ObjectHost.NONE;
     private @Nullable EpochChange loneChange;
     private @Nullable Goodbye stopped;
@@ -124,7 +126,6 @@ public final class Node {
         } catch (StoreException e) {
             fail(e);
         }
-        beat();
     }
 
     private void resume() {
@@ -169,6 +170,7 @@ public final class Node {
     public Link.Listener acceptOwn(Link link) {
         Session session = new Session(this, loop, link);
         sessions.add(session);
+        beatLater(session, Math.floorMod(KeyHash.mix(accepted++), Message.HEARTBEAT_NANOS));
         ownSessions.add(session);
         return session;
     }
@@ -177,6 +179,7 @@ public final class Node {
     public Link.Listener accept(Link link) {
         Session session = new Session(this, loop, link);
         sessions.add(session);
+        beatLater(session, Math.floorMod(KeyHash.mix(accepted++), Message.HEARTBEAT_NANOS));
         return membership == null ? session : new Doorway(session, () -> membership.accept(link));
     }
 
@@ -281,11 +284,14 @@ public final class Node {
         ownSessions.remove(session);
     }
 
-    private void beat() {
-        if (stopped == null) {
-            List.copyOf(sessions).forEach(session -> session.onHeartbeat(store.mark()));
-            loop.schedule(Message.HEARTBEAT_NANOS, this::beat);
-        }
+    /** Each has a phase of its own. Waking a thousand clients at once would hold up every call for tens of milliseconds. */
+    private void beatLater(Session session, long nanos) {
+        loop.schedule(nanos, () -> {
+            if (stopped == null && sessions.contains(session)) {
+                session.onHeartbeat(store.mark());
+                beatLater(session, Message.HEARTBEAT_NANOS);
+            }
+        });
     }
 
     private void sendToPeer(NodeId to, Envelope envelope) {

@@ -21,8 +21,11 @@ import org.apache.zookeeper.server.PurgeTxnLog;
 import org.apache.zookeeper.server.ZKDatabase;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.apache.zookeeper.server.quorum.Leader;
+import org.apache.zookeeper.server.quorum.LeaderZooKeeperServer;
+import org.apache.zookeeper.server.quorum.LearnerHandler;
 import org.apache.zookeeper.server.quorum.MultipleAddresses;
 import org.apache.zookeeper.server.quorum.QuorumCnxManager;
+import org.apache.zookeeper.server.quorum.QuorumPacket;
 import org.apache.zookeeper.server.quorum.QuorumPeer;
 import org.apache.zookeeper.server.quorum.QuorumPeerConfig;
 import org.apache.zookeeper.server.quorum.flexible.QuorumMaj;
@@ -181,7 +184,17 @@ final class Peer extends QuorumPeer {
     protected Leader makeLeader(FileTxnSnapLog log) throws IOException, X509Exception {
         bindingAsLeader = true;
         try {
-            return super.makeLeader(log);
+            return new Leader(this, new LeaderZooKeeperServer(log, this, getZkDb())) {
+                /**
+                 * A handler that is shut down while interrupted loses the packet that ends its sender, which is no daemon
+                 * and would keep the JVM alive. Any other packet ends it too, since its socket is closed.
+                 */
+                @Override
+                public void removeLearnerHandler(LearnerHandler handler) {
+                    super.removeLearnerHandler(handler);
+                    handler.getQueuedPackets().add(new QuorumPacket());
+                }
+            };
         } finally {
             bindingAsLeader = false;
         }

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
@@ -25,6 +26,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.zookeeper.server.quorum.LearnerHandler;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -98,6 +100,29 @@ class EnsembleTest {
         awaitVoters(nodes);
         assertThat(List.of(nodes.get(0).id(), nodes.get(1).id(), nodes.get(2).id()))
                 .containsOnly(1L, 2L, 3L);
+    }
+
+    @Test
+    void noThreadOfALeaderOutlivesIt() throws Exception {
+        found(3);
+        Set<Thread> threads = Thread.getAllStackTraces().keySet();
+        List<Thread> senders = threads.stream()
+                .filter(thread -> thread.getName().startsWith("Sender-"))
+                .toList();
+        assertThat(senders).isNotEmpty();
+        for (Thread thread : threads) {
+            if (thread instanceof LearnerHandler handler) {
+                Thread.currentThread().interrupt();
+                handler.shutdown();
+                Thread.interrupted();
+            }
+        }
+        nodes.forEach(TestNode::stop);
+
+        for (Thread sender : senders) {
+            sender.join(20_000);
+            assertThat(sender.isAlive()).isFalse();
+        }
     }
 
     @Test
