@@ -1,5 +1,10 @@
 package dev.plait.cli;
 
+import dev.plait.cli.internal.BackupCommand;
+import dev.plait.cli.internal.CertsCommand;
+import dev.plait.cli.internal.FsckCommand;
+import dev.plait.cli.internal.MirrorCommand;
+import dev.plait.cli.internal.RestoreCommand;
 import dev.plait.cli.internal.BlobCommand;
 import dev.plait.cli.internal.ClasspathCommand;
 import dev.plait.cli.internal.Commands;
@@ -50,6 +55,11 @@ import picocli.CommandLine.ScopeType;
             LocalClusterCommand.Group.class,
             RemoveNodeCommand.Group.class,
             RecoverCommand.class,
+            BackupCommand.class,
+            RestoreCommand.class,
+            MirrorCommand.class,
+            FsckCommand.class,
+            CertsCommand.class,
             ClasspathCommand.class,
             CompletionCommand.class,
             CommandLine.HelpCommand.class
