@@ -42,6 +42,9 @@ public final class Followers {
 
     private static final int REPLY_BYTES = 256 << 10;
 
+    /** More than a scan finds, so that whoever copies the log has none of it read twice. */
+    private static final int WHOLE_LOG_REPLY_BYTES = 768 << 10;
+
     // Past either of these, a request is answered without its cue.
     private static final int HELD_BYTES = 32 << 10;
     private static final long ALL_HELD_BYTES = 32 << 20;
@@ -248,8 +251,9 @@ public final class Followers {
     private void offer(Parked parked, List<Entry> entries, Stretch stretch) {
         long through = stretch.through();
         boolean due = !stretch.whole();
+        int limit = parked.request.subject().equals(Subjects.WHOLE_LOG) ? WHOLE_LOG_REPLY_BYTES : REPLY_BYTES;
         for (Entry entry : entries) {
-            if (parked.bytes >= REPLY_BYTES) {
+            if (parked.bytes >= limit) {
                 through = entry.address() - 1;
                 break;
             } else if (entry.address() > parked.through) {

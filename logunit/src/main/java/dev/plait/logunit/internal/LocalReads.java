@@ -69,6 +69,7 @@ final class LocalReads {
                     m.prefix(),
                     m.after(),
                     m.limit(),
+                    m.emptied(),
                     reader(m.id(), reply, page -> new NamesReply(m.id(), page.names(), page.more())));
         } else {
             GetBounds m = (GetBounds) request;

@@ -28,8 +28,11 @@ public final class StreamState {
     /** The loop's alone. */
     RecentEntries.@Nullable Node newest;
 
-    /** Whether {@link LiveNames} has it. */
+    /** Whether {@link LiveNames} has it among the live streams. */
     boolean listed;
+
+    /** Whether it has it among the emptied ones. */
+    boolean emptied;
 
     /** A trim reaches no further than its own address, or later entries would be lost as they are written. */
     public static long trimOf(Part trim, long address) {

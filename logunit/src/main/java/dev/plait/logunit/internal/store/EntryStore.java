@@ -119,8 +119,12 @@ public interface EntryStore {
     /** Finds the stream's bounds as of the mark at the time of the call, or a later one. */
     void bounds(String stream, Reader<StreamBounds> reader);
 
-    /** Lists the streams that have an untrimmed entry here: the first that begin with the prefix and follow {@code after}. */
-    void list(String prefix, String after, int limit, Reader<NamePage> reader);
+    /**
+     * Lists the streams that have an untrimmed entry here: the first that begin with the prefix and follow {@code after}.
+     *
+     * @param emptied lists instead those that have none, but have been trimmed
+     */
+    void list(String prefix, String after, int limit, boolean emptied, Reader<NamePage> reader);
 
     /** Unlike the rest of the store, what this returns is for any thread. */
     Slices slices();

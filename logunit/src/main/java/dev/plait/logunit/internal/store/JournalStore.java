@@ -403,9 +403,9 @@ public final class JournalStore implements EntryStore {
     }
 
     @Override
-    public void list(String prefix, String after, int limit, Reader<NamePage> reader) {
+    public void list(String prefix, String after, int limit, boolean emptied, Reader<NamePage> reader) {
         if (serves(reader)) {
-            reader.onResult(names.page(prefix, after, limit));
+            reader.onResult(names.page(prefix, after, limit, emptied));
         }
     }
 

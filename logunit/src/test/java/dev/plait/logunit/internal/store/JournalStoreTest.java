@@ -256,7 +256,7 @@ class JournalStoreTest {
     }
 
     private static NamePage list(Rig rig, String prefix, String after, int limit) {
-        return rig.<NamePage>ask(answer -> rig.store.list(prefix, after, limit, answer)).result;
+        return rig.<NamePage>ask(answer -> rig.store.list(prefix, after, limit, false, answer)).result;
     }
 
     @Test

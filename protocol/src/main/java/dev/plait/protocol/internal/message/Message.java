@@ -100,8 +100,12 @@ public sealed interface Message {
 
     record StretchReply(long id, Stretch stretch) implements Reply {}
 
-    /** Asks for the first names after {@code after} that begin with the prefix, of streams that have an untrimmed entry. */
-    record ListStreams(long id, String prefix, String after, int limit) implements Message {}
+    /**
+     * Asks for the first names after {@code after} that begin with the prefix, of streams that have an untrimmed entry.
+     *
+     * @param emptied asks instead for those of which only a trim is left. A cluster may add other trimmed ones.
+     */
+    record ListStreams(long id, String prefix, String after, int limit, boolean emptied) implements Message {}
 
     record GetStatus(long id) implements Message {}
 

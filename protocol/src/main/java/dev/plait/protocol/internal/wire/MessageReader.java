@@ -106,7 +106,7 @@ final class MessageReader {
             case Types.READ_ENTRY -> new ReadEntry(in.varLong(), in.varLong());
             case Types.GET_BOUNDS -> new GetBounds(in.varLong(), in.string(Limits.STREAM_NAME_BYTES));
             case Types.LIST_STREAMS ->
-                new ListStreams(in.varLong(), readName(in), readName(in), in.varInt(Limits.PAGE_NAMES));
+                new ListStreams(in.varLong(), readName(in), readName(in), in.varInt(Limits.PAGE_NAMES), in.bool());
             case Types.GET_STATUS -> new GetStatus(in.varLong());
             case Types.GET_MARK -> new GetMark(in.varLong());
             case Types.FENCE -> new Fence(in.varLong(), in.varLong(), in.varLong());

@@ -93,7 +93,8 @@ final class MessageWriter {
                     .varLong(m.id())
                     .string(m.prefix())
                     .string(m.after())
-                    .varLong(m.limit());
+                    .varLong(m.limit())
+                    .bool(m.emptied());
         } else if (message instanceof GetStatus m) {
             out.u8(Types.GET_STATUS).varLong(m.id());
         } else if (message instanceof Fence m) {

@@ -159,7 +159,7 @@ final class SampleMessages {
             new ReadStream(1, new StreamRange("s", 2, StreamRange.LATEST, true, 3)),
             new ReadEntry(1, 2),
             new GetBounds(1, "s"),
-            new ListStreams(1, "s/", "s/a", 2),
+            new ListStreams(1, "s/", "s/a", 2, true),
             new Follow(1, "s", 2, new byte[] {3}),
             new Unfollow(1),
             new ScanLog(1, 2, 3),

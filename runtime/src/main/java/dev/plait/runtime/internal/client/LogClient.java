@@ -123,9 +123,13 @@ public final class LogClient {
     }
 
     public void list(Request<List<String>> request, String prefix, String after, int limit) {
+        list(request, prefix, after, limit, false);
+    }
+
+    void list(Request<List<String>> request, String prefix, String after, int limit, boolean emptied) {
         queries.ask(
                 request,
-                id -> new ListStreams(id, prefix, after, Math.max(0, Math.min(limit, Limits.PAGE_NAMES))),
+                id -> new ListStreams(id, prefix, after, Math.max(0, Math.min(limit, Limits.PAGE_NAMES)), emptied),
                 NamesReply.class,
                 reply -> request.complete(reply.names()));
     }

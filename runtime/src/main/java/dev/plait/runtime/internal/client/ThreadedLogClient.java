@@ -172,6 +172,11 @@ public final class ThreadedLogClient implements LogAccess {
         return submit(request, () -> client.follow(request, subject, after, cue));
     }
 
+    /** Like {@link #list}, for the streams of which only a trim is left. A cluster may add other trimmed ones. */
+    public Call<List<String>> listEmptied(String after, int limit, long deadline) {
+        return call(deadline, request -> client.list(request, "", after, limit, true));
+    }
+
     /** Only an embedded store has them. */
     public @Nullable Slices slices() {
         return slices;
