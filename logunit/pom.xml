@@ -21,6 +21,12 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <!-- zstd in plain Java, so that the cold tier needs no native library. -->
+    <dependency>
+      <groupId>io.airlift</groupId>
+      <artifactId>aircompressor</artifactId>
+      <version>2.0.3</version>
+    </dependency>
     <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>

@@ -1,5 +1,6 @@
 package dev.plait.objects;
 
+import dev.plait.runtime.CollectionSupport;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.objects.internal.Values;
@@ -142,7 +143,7 @@ public final class SharedList<E> extends AbstractList<E> {
     public E remove(int index) {
         return plait.transact(() -> {
             E old = get(index);
-            state.splice(index, index + 1, new Bytes[0]);
+            cut(index, index + 1);
             return old;
         });
     }
@@ -152,7 +153,7 @@ public final class SharedList<E> extends AbstractList<E> {
         return plait.transact(() -> {
             int index = indexOf(element);
             if (index >= 0) {
-                state.splice(index, index + 1, new Bytes[0]);
+                cut(index, index + 1);
             }
             return index >= 0;
         });
@@ -209,14 +210,14 @@ public final class SharedList<E> extends AbstractList<E> {
 
     @Override
     public void clear() {
-        state.splice(0, Integer.MAX_VALUE, new Bytes[0]);
+        cut(0, Integer.MAX_VALUE);
     }
 
     @Override
     protected void removeRange(int from, int to) {
         plait.transact(() -> {
             Objects.checkFromToIndex(from, to, size());
-            state.splice(from, to, new Bytes[0]);
+            cut(from, to);
         });
     }
 
@@ -241,7 +242,7 @@ public final class SharedList<E> extends AbstractList<E> {
             // From the end, so that the positions still to come stay as they are.
             for (int to = doomed.length(); to > 0; ) {
                 int from = doomed.previousClearBit(to - 1) + 1;
-                state.splice(from, to, new Bytes[0]);
+                cut(from, to);
                 to = doomed.previousSetBit(from - 1) + 1;
             }
             return !doomed.isEmpty();
@@ -299,8 +300,16 @@ public final class SharedList<E> extends AbstractList<E> {
     @Nullable
     E pollFirst() {
         boolean empty = view.staleness().isZero() ? isEmpty() : consistently(this::isEmpty);
-        return empty ? null : plait.collectionSupport().callDecoded(state, Sequence::poll, values);
-    }
+        CollectionSupport support = plait.collectionSupport();
+return empty ? null : support.<@Nullable E>removing(() -> support.callDecoded(state, Sequence::poll, values));
+}
+
+private void cut(int from, int to) {
+    var unused = plait.collectionSupport().removing(() -> {
+        state.splice(from, to, new Bytes[0]);
+        return true;
+    });
+}
 
     private SequenceIterator<E> iteratorAt(int index) {
         return new SequenceIterator<>(plait, view, state, values, index);

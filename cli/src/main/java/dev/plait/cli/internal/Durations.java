@@ -9,7 +9,7 @@ import picocli.CommandLine;
 
 /** Reads a length of time, such as {@code 90s}, {@code 1h30m}, {@code 7 days} or {@code PT10M}. */
 public final class Durations implements CommandLine.ITypeConverter<Duration> {
-    private static final Pattern TERM = Pattern.compile("\\G(\\d{1,12}(?:\\.\\d{1,9})?) *([a-z]+)[ ,]*");
+    private static final Pattern TERM = Pattern.compile("\\G(\\d{1,12}(?:\\.\\d{1,9})?)\\h*([a-z]+)[\\h,]*");
 
     @Override
     public Duration convert(String text) {
@@ -18,7 +18,7 @@ public final class Durations implements CommandLine.ITypeConverter<Duration> {
             return lower.equals("0") ? Duration.ZERO : lower.startsWith("p") ? Duration.parse(lower) : sumOf(lower);
         } catch (java.time.format.DateTimeParseException | IllegalArgumentException | ArithmeticException e) {
             throw new CommandLine.TypeConversionException(
-                    "'" + Commands.printable(text) + "' is not a length of time. Write it like 90s, 10m, 1h30m or 7d.");
+                    "'" + Commands.printable(text) + "' is not a length of time. Write it like 90s, 10m, 1h30m or 7d." + Sizes.nearest(text, "seconds", "minutes", "hours", "days", "weeks"));
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.plait.cli.internal;
 
+import java.util.List;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.internal.engine.Engine;
@@ -34,8 +35,7 @@ public final class HistoryCommand extends DataCommand {
     @Option(names = "--calls", description = "Of a map or set, show the calls on its nodes instead.")
     private boolean calls;
 
-    private @Nullable Life life;
-    private @Nullable MapHistory map;
+    
 
     @Override
     void checkUsage() {
@@ -48,57 +48,16 @@ public final class HistoryCommand extends DataCommand {
 
     @Override
     void run(Engine plait) {
-        ObjectName root = ObjectName.root(name);
-        FamilyHistory history = new FamilyHistory(plait.access(), root, after);
+        String only = key;
+ObjectHistory history = new ObjectHistory(
+        plait, name, after, calls, only == null ? null : keys -> MapCommand.keyOf(keys, only, out.isJson()));
         if (history.trimmedThrough() > after) {
             out.note("History through address " + history.trimmedThrough()
                     + " has been trimmed. To keep more, lengthen the history window or create a snapshot.");
         }
-        long count = 0;
-        for (Commit commit; count < limit && out.isWanted() && (commit = history.next()) != null; ) {
-            if (!Objects.equals(life, commit.life())) {
-                onLife(plait, commit.life());
-            }
-            count += show(commit) ? 1 : 0;
-        }
-    }
-
-    /** A name can have been a map at one time, and something else at another. */
-    private void onLife(Plait plait, @Nullable Life next) {
-        life = next;
-        StoredMap stored = calls ? null : StoredMap.of(plait, name, next);
-        if (stored == null && key != null && next != null) {
-            throw new PlaitException("'" + name + "' is a " + next.signature().shownName()
-                    + ", and --key is for maps and sets. Leave it out.");
-        }
-        map = stored == null
-                ? null
-                : new MapHistory(stored, key == null ? null : MapCommand.keyOf(stored.keys, key, out.isJson()));
-    }
-
-    /** Returns whether there was anything to show. */
-    private boolean show(Commit commit) {
-        boolean any = false;
-        if (map != null) {
-            for (Happening event : map.eventsOf(commit)) {
-                out.event(commit.address(), commit.commitMillis(), name, event);
-                any = true;
-            }
-            return any;
-        }
-        for (Share share : commit.shares()) {
-            for (Op step : share.steps()) {
-                Happening event = Happening.ofStep(step);
-                if (event != null) {
-                    out.event(
-                            commit.address(),
-                            commit.commitMillis(),
-                            share.name().toString(),
-                            event);
-                    any = true;
-                }
-            }
-        }
-        return any;
-    }
+        List<ObjectHistory.Event> events;
+for (long count = 0; count < limit && out.isWanted() && !(events = history.next()).isEmpty(); count++) {
+    events.forEach(one -> out.event(one.address(), one.commitMillis(), one.subject(), one.what()));
+}
+}
 }

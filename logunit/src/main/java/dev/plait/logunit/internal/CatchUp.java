@@ -1,5 +1,6 @@
 package dev.plait.logunit.internal;
 
+import dev.plait.logunit.internal.store.Pace;
 import dev.plait.logunit.internal.journal.FrameBuilder;
 import dev.plait.logunit.internal.store.EntryStore;
 import dev.plait.logunit.internal.store.Holdings;
@@ -271,7 +272,8 @@ public final class CatchUp {
 
         private void finish() {
             ceiling = Long.MAX_VALUE;
-            rest(Math.max(0, bytes * 1_000_000_000 / bytesPerSecond - (loop.nanos() - startNanos)));
+            long throttled = bytes * 1_000_000_000 / bytesPerSecond - (loop.nanos() - startNanos);
+rest(Math.max(throttled, store.pace().restAfter(Pace.Task.COPYING, startNanos)));
         }
     }
 }

@@ -21,7 +21,7 @@ record ScanReader(Consumer<Scan> onScan, Runnable onFailure) implements EntrySto
 
     @Override
     public void onUnreadable(StoreException failure) {
-        log.warn("Cannot read entries for copying: {}", failure.getMessage());
+        log.warn("Cannot read a stretch of the log: {}", failure.getMessage());
         onFailure.run();
     }
 }

@@ -25,7 +25,7 @@ public final class EmbeddedNodes implements EmbeddedStores {
         ThreadedLoop loop = new PlainLoop("plait-node");
         // Half the heap, so that a store that outgrows memory refuses writes instead of ending the application.
         Supplier<Disk> disk = () ->
-                directory == null ? new MemoryDisk(Runtime.getRuntime().maxMemory() / 2) : FileDisk.open(directory);
+                directory == null ? new MemoryDisk(Runtime.getRuntime().maxMemory() / 2) : Directories.open(directory, null);
         // Its views serve only upkeep, since the client has its own.
         HostSettings objects =
                 new HostSettings(historyWindow, Runtime.getRuntime().maxMemory() / 16, log -> new BuiltInClasses());

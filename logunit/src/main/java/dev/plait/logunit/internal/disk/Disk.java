@@ -1,5 +1,6 @@
 package dev.plait.logunit.internal.disk;
 
+import org.jspecify.annotations.Nullable;
 import java.io.IOException;
 import java.util.List;
 
@@ -36,7 +37,16 @@ public interface Disk extends AutoCloseable {
         return 256;
     }
 
-    /** The disk as one run of the store sees it. A simulated crash ends that view, as a real one ends the process. */
+    /** When the file was last written, or 0 if this disk does not know. */
+default long modifiedMillis(String name) throws IOException {
+    return 0;
+}
+
+default @Nullable ColdTier coldTier() {
+    return null;
+}
+
+/** The disk as one run of the store sees it. A simulated crash ends that view, as a real one ends the process. */
     default Disk mount() {
         return this;
     }

@@ -19,10 +19,14 @@ public final class ForeignFiles {
 
     private ForeignFiles() {}
 
-    /** Throws unless each name is litter or is accepted by {@code own}. */
+    static boolean isLitter(String name) {
+    return LITTER.matcher(name).matches();
+}
+
+/** Throws unless each name is litter or is accepted by {@code own}. */
     public static void refuse(String location, List<String> names, Predicate<String> own) {
         for (String name : names) {
-            if (!own.test(name) && !LITTER.matcher(name).matches()) {
+            if (!own.test(name) && !isLitter(name)) {
                 throw new StoreException(location + " is not a Plait data directory: it holds '"
                         + name.replaceAll("\\p{Cntrl}", "?")
                         + "' and no plait.id. Choose an empty or new directory. Nothing was changed.");

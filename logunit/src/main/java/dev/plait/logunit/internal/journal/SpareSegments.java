@@ -1,5 +1,6 @@
 package dev.plait.logunit.internal.journal;
 
+import dev.plait.logunit.internal.disk.ColdTier;
 import dev.plait.logunit.internal.disk.AtomicFiles;
 import dev.plait.logunit.internal.disk.Disk;
 import dev.plait.logunit.internal.disk.DiskFile;
@@ -79,7 +80,8 @@ final class SpareSegments {
             size = file.size();
         }
         Spare spare = new Spare(number, (int) Math.min(size, SegmentSizes.MAX_BYTES));
-        if (size < smallBytes) {
+        ColdTier cold = disk.coldTier();
+if (size < smallBytes || (cold != null && cold.holds(Segment.FILES.of(number)))) {
             disk.delete(Segment.FILES.of(number));
         } else if (isWorkspace) {
             workspace = spare;

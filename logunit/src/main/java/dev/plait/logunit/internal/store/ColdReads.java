@@ -90,7 +90,8 @@ final class ColdReads {
         try {
             while (page.size() < places.size() && !page.isFull()) {
                 Place place = places.get(page.size());
-                StreamEntry part = partAlone(stream.name(), place);
+                place.home.noteRead();
+StreamEntry part = partAlone(stream.name(), place);
                 if (part == null) {
                     if (span == null || !span.covers(place)) {
                         span = fetch(places, page.size());

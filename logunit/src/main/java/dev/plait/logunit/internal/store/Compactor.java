@@ -1,5 +1,7 @@
 package dev.plait.logunit.internal.store;
 
+import java.util.function.BooleanSupplier;
+import dev.plait.protocol.internal.seam.Loop;
 import dev.plait.logunit.internal.disk.Disk;
 import dev.plait.logunit.internal.disk.DiskFullException;
 import dev.plait.logunit.internal.index.StreamTable;
@@ -46,6 +48,9 @@ final class Compactor {
     private final Chores chores;
     private final SegmentFiles.Listener onBadIndex;
     private final CompactionPolicy policy;
+private final Loop loop;
+private final Pace pace;
+private final BooleanSupplier overQuota;
 
     /** A store that never trims has next to nothing to gain, and is spared the censuses. */
     private boolean everTrimmed;
@@ -71,7 +76,7 @@ final class Compactor {
     }
 
     private boolean isFull() {
-        return journal.room().fullReason() != null;
+        return journal.room().fullReason() != null || overQuota.getAsBoolean();
     }
 
     void run(Turns turns) {
@@ -126,6 +131,7 @@ final class Compactor {
     private void copy(Turns turns, Plan plan, Segment target) {
         List<IndexedSegment> all = catalog.all();
         long mark = journal.mark();
+long start = loop.nanos();
         chores.run(
                 () -> {
                     try (CompactionWork work = new CompactionWork(disk, streams, onBadIndex)) {
@@ -143,7 +149,8 @@ final class Compactor {
                             plan.sources().size(),
                             disk.location(),
                             target.end());
-                    turns.retire(plan.sources());
+                    var unused = pace.restAfter(Pace.Task.COMPACTION, start);
+turns.retire(plan.sources());
                 },
                 e -> {
                     catalog.awaitedGeneration = Long.MAX_VALUE;

@@ -1,5 +1,6 @@
 package dev.plait.logunit.internal.store;
 
+import dev.plait.logunit.internal.disk.TieredDisk;
 import dev.plait.logunit.internal.disk.Disk;
 import dev.plait.logunit.internal.disk.DiskFile;
 import dev.plait.logunit.internal.disk.ForeignFiles;
@@ -39,7 +40,10 @@ public final class DataDirectory {
     public static DataDirectory open(Disk unmounted, RandomGenerator random) {
         Disk disk = unmounted.mount();
         try {
-            Map<String, Identity> copies = readIdentities(disk);
+            if (disk.list().contains(TieredDisk.PAIRING)) {
+    throw new StoreException(disk.location() + " is only one half of a store that has a cold directory.");
+}
+Map<String, Identity> copies = readIdentities(disk);
             if (copies.isEmpty()) {
                 return create(disk, Identity.random(random));
             }

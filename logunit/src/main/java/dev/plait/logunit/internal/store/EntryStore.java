@@ -129,8 +129,18 @@ public interface EntryStore {
     /** Unlike the rest of the store, what this returns is for any thread. */
     Slices slices();
 
-    /** The bytes that the journal and its indexes occupy. */
-    long diskBytes();
+    /** The bytes that the journal and its indexes occupy in the data directory. */
+long diskBytes();
+
+long coldBytes();
+
+/** Zero if it has no quota. */
+long quotaBytes();
+
+/** Whether it is at its quota. It takes entries all the same: refusing them is for the appenders. */
+boolean isOverQuota();
+
+Pace pace();
 
     /** Syncs what was appended, records that it was, and releases the files. It also completes after a failure. */
     void close(Runnable onClosed);

@@ -38,7 +38,16 @@ final class IndexedSegment {
 
     volatile long lastAddress;
 
-    int heldEntries;
+    /** Whether a client has read from it since the {@link Cooler} last looked. */
+volatile boolean wasRead;
+
+/** When it was last written or read, as far as the {@link Cooler} has seen. */
+long usedMillis;
+
+/** Whether its file is in the cold tier or on its way there, and so can never be a spare. */
+boolean mayBeCold;
+
+int heldEntries;
     long indexBytes;
 
     @Nullable
@@ -54,7 +63,13 @@ final class IndexedSegment {
     @Nullable
     Usage usage;
 
-    String indexName() {
+    void noteRead() {
+    if (!wasRead) {
+        wasRead = true;
+    }
+}
+
+String indexName() {
         return INDEX_FILES.of(segment.generation());
     }
 

@@ -1,5 +1,7 @@
 package dev.plait.logunit.internal.store;
 
+import dev.plait.logunit.internal.disk.ColdTier;
+import java.util.function.Predicate;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.logunit.internal.disk.Disk;
@@ -62,6 +64,10 @@ public final class JournalStore implements EntryStore {
     private final Compactor compactor;
     private final Recycler recycler;
     private final String location;
+private final Pace pace;
+private final @Nullable ColdTier coldTier;
+private final @Nullable Cooler cooler;
+private boolean overQuota;
 
     private @Nullable Listener listener;
     private boolean closing;
@@ -119,8 +125,11 @@ public final class JournalStore implements EntryStore {
                 recent,
                 new ColdReads(location, readerFiles, streams));
         slices = new JournalSlices(disk, catalog);
-        compactor = new Compactor(
-                disk, journal, catalog, streams, chores, onBadIndex, new CompactionPolicy(options.segmentBytes()));
+        pace = new Pace(loop);
+coldTier = disk.coldTier();
+cooler = coldTier == null ? null : new Cooler(disk, catalog, chores, loop, pace, options.coldAfter(), this::onCooled);
+compactor = new Compactor(
+disk, journal, catalog, streams, chores, onBadIndex, new CompactionPolicy(options.segmentBytes()), loop, pace, this::isOverQuota);
         if (streams.all().stream().anyMatch(stream -> stream.trimmedThrough() > 0)) {
             compactor.onTrim();
         }
@@ -141,7 +150,10 @@ public final class JournalStore implements EntryStore {
     public void start(Listener listener) {
         this.listener = listener;
         journal.room().provide();
-        pokeUpkeep();
+pokeUpkeep();
+if (cooler != null) {
+    cooler.run();
+}
     }
 
     @Override
@@ -221,7 +233,8 @@ public final class JournalStore implements EntryStore {
         if (chores.stopped()) {
             return;
         }
-        List<Entry> fresh = new ArrayList<>(entries.size());
+        pace.onRequests(entries.size());
+List<Entry> fresh = new ArrayList<>(entries.size());
         for (Entry entry : entries) {
             if (isNew(entry)) {
                 fresh.add(entry);
@@ -427,8 +440,13 @@ public final class JournalStore implements EntryStore {
         slices.forget(retired);
     }
 
-    @Override
-    public TrimFeed.Page trimsAfter(long cursor) {
+    private void onCooled(IndexedSegment segment) {
+    threads.reader().execute(() -> forget(segment));
+    checkQuota();
+}
+
+@Override
+public TrimFeed.Page trimsAfter(long cursor) {
         return trimFeed.after(cursor);
     }
 
@@ -447,8 +465,42 @@ public final class JournalStore implements EntryStore {
 
     @Override
     public long diskBytes() {
-        return journal.diskBytes() + indexer.diskBytes();
-    }
+        return journal.diskBytes() + indexer.diskBytes() - capacityOf(this::isCold);
+}
+
+private long capacityOf(Predicate<IndexedSegment> chosen) {
+    return catalog.all().stream().filter(chosen).mapToLong(one -> one.segment.capacity()).sum();
+}
+
+private boolean isCold(IndexedSegment segment) {
+    return segment.mayBeCold && requireNonNull(coldTier).holds(segment.segment.fileName());
+}
+
+@Override
+public long coldBytes() {
+    return coldTier == null ? 0 : coldTier.bytes();
+}
+
+@Override
+public long quotaBytes() {
+    return options.quotaBytes();
+}
+
+@Override
+public boolean isOverQuota() {
+    return overQuota;
+}
+
+/** The segment that is being written does not count, since nothing could free it. */
+private void checkQuota() {
+    overQuota = options.quotaBytes() > 0
+            && capacityOf(one -> one != catalog.active() && !isCold(one)) + indexer.diskBytes() >= options.quotaBytes();
+}
+
+@Override
+public Pace pace() {
+    return pace;
+}
 
     @Override
     public void close(Runnable onClosed) {
@@ -477,7 +529,8 @@ public final class JournalStore implements EntryStore {
     }
 
     private void pokeUpkeep() {
-        compactor.onSettled();
+        checkQuota();
+compactor.onSettled();
         indexer.poke();
         recycler.poke();
     }
@@ -490,6 +543,7 @@ public final class JournalStore implements EntryStore {
     }
 
     private void onRecyclerStep() {
+checkQuota();
         indexer.poke();
         if (!recycler.isBusy() && journal.room().fullReason() != null) {
             announceRoom();

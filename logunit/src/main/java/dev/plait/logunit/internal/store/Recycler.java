@@ -211,25 +211,35 @@ final class Recycler implements Compactor.Turns {
         catalog.remove(unneeded);
         List<Segment> segments =
                 unneeded.stream().map(indexed -> indexed.segment).toList();
-        journal.retire(
+        List<Segment> spares = new ArrayList<>();
+List<String> leftovers = new ArrayList<>();
+for (IndexedSegment one : unneeded) {
+    leftovers.add(one.indexName());
+    if (one.mayBeCold) {
+        leftovers.add(one.segment.fileName());
+    } else {
+        spares.add(one.segment);
+    }
+}
+journal.retire(
                 segments,
                 // Reads that were queued while the segments were in the catalog finish first.
                 () -> reader.execute(() -> {
                     unneeded.forEach(closeFiles);
-                    chores.post(() -> deleteIndexes(unneeded.iterator(), () -> {
-                        journal.recycle(segments);
-                        next();
-                    }));
-                }));
-    }
+                    chores.post(() -> delete(leftovers.iterator(), () -> {
+        journal.recycle(spares);
+        next();
+    }));
+    }));
+}
 
-    private void deleteIndexes(Iterator<IndexedSegment> segments, Runnable then) {
-        if (segments.hasNext()) {
-            chores.delete(disk, segments.next().indexName(), () -> deleteIndexes(segments, then));
-        } else {
-            then.run();
-        }
+private void delete(Iterator<String> files, Runnable then) {
+    if (files.hasNext()) {
+        chores.delete(disk, files.next(), () -> delete(files, then));
+    } else {
+        then.run();
     }
+}
 
     private void postpone(IndexedSegment segment) {
         segment.postponed = true;

@@ -1,5 +1,6 @@
 package dev.plait.logunit.internal.store;
 
+import java.time.Duration;
 import lombok.Builder;
 import lombok.Getter;
 import lombok.experimental.Accessors;
@@ -23,7 +24,18 @@ public final class StoreOptions {
     @Builder.Default
     private final long segmentBytes = 16 << 20;
 
-    /** The heap for recent entries, which are read without leaving the loop. */
+    /** What finished segments and indexes may take of the data directory before ordinary writes are refused, or 0. */
+private final long quotaBytes;
+
+/** How long a segment goes unused before it moves to the cold tier, if there is one. */
+@Builder.Default
+private final Duration coldAfter = Duration.ofDays(1);
+
+/** The rest between two checks of the whole log. */
+@Builder.Default
+private final Duration scrubInterval = Duration.ofDays(7);
+
+/** The heap for recent entries, which are read without leaving the loop. */
     @Builder.Default
     private final long cacheBytes = Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 16);
 

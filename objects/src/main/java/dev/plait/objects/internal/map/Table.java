@@ -62,7 +62,10 @@ public final class Table<K, V> {
     /** Sets a key or, given null, deletes it, reading only where it must. */
     public void write(byte[] key, @Nullable Bytes value) {
         async.awaitEarlier();
-        if ((value != null && values.carriesOver()) || !tree.writeUnlessIndexed(key, value)) {
+        boolean written = value == null
+        ? removing(() -> tree.writeUnlessIndexed(key, null))
+        : !values.carriesOver() && tree.writeUnlessIndexed(key, value);
+if (!written) {
             forest.plait().transact(() -> apply(List.of(new Change(key, tree.get(key), value))));
         }
     }
@@ -114,7 +117,7 @@ public final class Table<K, V> {
                 return;
             }
             List<Change> changes = new ArrayList<>();
-            for (Range indexed : tree.deleteUnlessIndexed(range)) {
+            for (Range indexed : removing(() -> tree.deleteUnlessIndexed(range))) {
                 tree.first(indexed, false, true, Integer.MAX_VALUE)
                         .forEach(item -> changes.add(new Change(item.key(), item.value(), null)));
             }
@@ -140,8 +143,23 @@ public final class Table<K, V> {
         });
     }
 
-    /** The thread's transaction has read what each change replaces. */
-    private void apply(List<Change> changes) {
+    private <R> R removing(Supplier<R> body) {
+    return forest.plait().collectionSupport().removing(body);
+}
+
+/** The thread's transaction has read what each change replaces. */
+private void apply(List<Change> changes) {
+    if (changes.stream().anyMatch(change -> change.after() != null)) {
+        store(changes);
+    } else {
+        var unused = removing(() -> {
+            store(changes);
+            return true;
+        });
+    }
+}
+
+private void store(List<Change> changes) {
         List<Change> indexed = new ArrayList<>();
         for (Change change : changes) {
             if (!tree.writeUnlessIndexed(change.key(), toStore(change))) {

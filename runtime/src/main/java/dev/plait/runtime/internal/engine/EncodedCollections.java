@@ -1,5 +1,8 @@
 package dev.plait.runtime.internal.engine;
+import dev.plait.runtime.internal.txn.Attempt;
 
+import dev.plait.runtime.internal.txn.Relief;
+import dev.plait.runtime.StoreFullException;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.runtime.Bytes;
@@ -14,7 +17,6 @@ import dev.plait.runtime.View;
 import dev.plait.runtime.internal.codec.Codecs;
 import dev.plait.runtime.internal.codec.KeyCodec;
 import dev.plait.runtime.internal.codec.ValueCodec;
-import dev.plait.runtime.internal.txn.Attempt;
 import dev.plait.runtime.internal.txn.Transactions;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.ParameterizedType;
@@ -135,8 +137,24 @@ final class EncodedCollections implements CollectionSupport {
     public <R extends @Nullable Object> R releasingSpace(Supplier<R> body) {
         engine.requireUsable();
         return engine.transactions.<R, RuntimeException>transact(
-                () -> requireNonNull(engine.transactions.current()).releasingSpace(body));
+                () -> requireNonNull(engine.transactions.current()).freeing(Relief.MUCH, body));
+}
+
+@Override
+public <R extends @Nullable Object> R removing(Supplier<R> body) {
+    Attempt current = engine.transactions.current();
+    if (current != null) {
+        return current.freeing(Relief.SOME, body);
     }
+    try {
+        return body.get();
+    } catch (StoreFullException e) {
+        if (!e.isOverQuota()) {
+            throw e;
+        }
+        return engine.transactions.<R, RuntimeException>transact(() -> removing(body));
+    }
+}
 
     @Override
     public @Nullable Object currentTransaction() {

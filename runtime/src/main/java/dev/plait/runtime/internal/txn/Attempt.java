@@ -1,5 +1,6 @@
 package dev.plait.runtime.internal.txn;
 
+import dev.plait.runtime.Change;
 import dev.plait.protocol.internal.entry.KeyHash;
 import dev.plait.protocol.internal.entry.Limits;
 import dev.plait.runtime.ConflictException;
@@ -66,9 +67,10 @@ public final class Attempt {
     private long address;
     private boolean tracksReads = true;
     private boolean counted = true;
-    private boolean releasing;
-    /** The position of the first write that takes space and frees none. */
-    private int firstPlainWrite = Integer.MAX_VALUE;
+    private Relief relief = Relief.NONE;
+
+/** For each buffered write, the least that it or an earlier one frees. */
+private final List<Relief> leastRelief = new ArrayList<>();
 
     private @Nullable ConflictException refusal;
 
@@ -132,13 +134,13 @@ public final class Attempt {
         }
     }
 
-    public <R extends @Nullable Object> R releasingSpace(Supplier<R> body) {
-        boolean before = releasing;
-        releasing = true;
-        try {
-            return body.get();
-        } finally {
-            releasing = before;
+    public <R extends @Nullable Object> R freeing(Relief by, Supplier<R> body) {
+    Relief before = relief;
+    relief = by.compareTo(before) > 0 ? by : before;
+    try {
+        return body.get();
+    } finally {
+        relief = before;
         }
     }
 
@@ -297,7 +299,7 @@ public final class Attempt {
 
     /** Discards the later writes. Their reads still count, since what the body did next may depend on them. */
     void rollBackTo(int writeCount) {
-        firstPlainWrite = firstPlainWrite < writeCount ? firstPlainWrite : Integer.MAX_VALUE;
+        leastRelief.subList(Math.min(writeCount, leastRelief.size()), leastRelief.size()).clear();
         while (writeOrder.size() > writeCount) {
             bufferedBytes -=
                     Payload.sizeOf(writeOrder.remove(writeOrder.size() - 1).removeLast());
@@ -317,7 +319,7 @@ public final class Attempt {
             var unused = snapshot();
         }
         releasePin();
-        Commit commit = new Commit(log, footprints.values(), watched, snapshot, firstPlainWrite == Integer.MAX_VALUE);
+        Commit commit = new Commit(log, footprints.values(), watched, snapshot, leastRelief());
         ConflictException conflict = commit.run(turn == null ? 0 : turn.id());
         turn = null;
         if (counted) {
@@ -366,12 +368,15 @@ public final class Attempt {
     private void write(Footprint footprint, Op op, List<Key> keys) {
         requireRoomFor(footprint.line, op);
         footprint.add(new Footprint.Buffered(op, keys));
-        if (!releasing && !(op instanceof Op.Deletion)) {
-            firstPlainWrite = Math.min(firstPlainWrite, writeOrder.size());
-        }
-        writeOrder.add(footprint);
-        bufferedBytes += Payload.sizeOf(op);
-    }
+        Relief own = op instanceof Op.Deletion ? Relief.MUCH : relief;
+leastRelief.add(own.compareTo(leastRelief()) < 0 ? own : leastRelief());
+writeOrder.add(footprint);
+bufferedBytes += Payload.sizeOf(op);
+}
+
+private Relief leastRelief() {
+    return leastRelief.isEmpty() ? Relief.MUCH : leastRelief.get(leastRelief.size() - 1);
+}
 
     public void requireRoomFor(Lifeline line, Op op) {
         if (isReadOnly()) {

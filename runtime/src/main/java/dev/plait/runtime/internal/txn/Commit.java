@@ -28,8 +28,7 @@ final class Commit {
     private final Collection<String> watched;
 
     private final long snapshot;
-    /** Whether all its writes lead to space being freed. */
-    private final boolean releasesSpace;
+    private final Relief relief;
 
     /** Where it landed. */
     long address;
@@ -54,7 +53,7 @@ final class Commit {
         long deadline = log.deadline();
         for (long held = turn; ; held = 0) {
             Outcome outcome =
-                    append(new Proposal(writes, reads.isEmpty() ? 0 : snapshot, reads, held, guards()), streamsRead);
+                    relief.append(log, new Proposal(writes, reads.isEmpty() ? 0 : snapshot, reads, held, guards()), streamsRead);
             if (outcome instanceof Outcome.Committed committed) {
                 address = committed.address();
                 footprints.forEach(footprint -> footprint.onCommitted(address));
@@ -77,21 +76,6 @@ final class Commit {
             }
         }
         return guards;
-    }
-
-    private Outcome append(Proposal proposal, Map<String, Long> streamsRead) {
-        try {
-            return log.append(proposal, streamsRead, log.deadline()).await();
-        } catch (StoreFullException e) {
-            if (!releasesSpace) {
-                throw e;
-            }
-            List<Write> writes = new ArrayList<>(proposal.writes());
-            writes.add(Trimmer.RELEASES_SPACE);
-            Proposal urgent =
-                    new Proposal(writes, proposal.snapshot(), proposal.reads(), proposal.turn(), proposal.guards());
-            return log.append(urgent, streamsRead, log.deadline()).await();
-        }
     }
 
     /** A guard also fails for being old. All are looked at, so that a new attempt knows of every change. */

@@ -1,5 +1,6 @@
 package dev.plait.runtime.internal.view;
 
+import dev.plait.runtime.internal.txn.Relief;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.protocol.internal.entry.KeyHash;
@@ -242,7 +243,7 @@ final class Checkpointer {
         for (; bytes.length - from > partBytes; from += partBytes) {
             Proposal part = Proposal.unconditional(List.of(partOf(bytes, from, from + partBytes)));
             parts.add(
-                    ((Outcome.Committed) access.append(part, access.deadline()).await()).address());
+                    ((Outcome.Committed) Relief.SOME.append(access, part, Map.of())).address());
         }
         parts.add(0L);
         Manifest manifest = new Manifest(
@@ -259,8 +260,7 @@ final class Checkpointer {
         String life = line.name().lifeStream();
         Proposal last = new Proposal(
                 List.of(event, partOf(bytes, from, bytes.length)), known.through(), List.of(KeyHash.whole(life)), 0);
-        boolean written = access.append(last, Map.of(life, known.through()), access.deadline())
-                        .await()
+        boolean written = Relief.SOME.append(access, last, Map.of(life, known.through()))
                 instanceof Outcome.Committed;
         if (written) {
             around.counters().checkpoints.increment();

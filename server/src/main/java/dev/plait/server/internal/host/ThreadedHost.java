@@ -1,5 +1,6 @@
 package dev.plait.server.internal.host;
 
+import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.protocol.internal.entry.Entry;
@@ -60,7 +61,8 @@ public final class ThreadedHost implements ObjectHost {
     private final Growth growth = new Growth();
     private final AtomicBoolean tidying = new AtomicBoolean();
     private volatile @Nullable Parts parts;
-    private volatile boolean closed;
+    private volatile @Nullable Backlog backlog;
+private volatile boolean closed;
 
     // The loop's alone.
     private long callBytes;
@@ -242,8 +244,9 @@ public final class ThreadedHost implements ObjectHost {
                 settings.historyWindow(),
                 ViewSettings.CHECKPOINT_BYTES);
 
-        while (!closed) {
-            long rest = SECOND;
+        backlog = upkeep.backlog();
+while (!closed) {
+long rest = SECOND;
             try {
                 running.expiry.startIfDue();
                 rest = upkeep.pass();
@@ -300,7 +303,13 @@ public final class ThreadedHost implements ObjectHost {
         }
     }
 
-    /** To be called once the node has stopped, while its loop still runs. */
+    /** See {@link Backlog}. */
+public Map<String, Long> uncheckpointedBytes() {
+    Backlog known = backlog;
+    return known == null ? Map.of() : known.largest();
+}
+
+/** To be called once the node has stopped, while its loop still runs. */
     public void close() {
         Parts running;
         synchronized (this) {
