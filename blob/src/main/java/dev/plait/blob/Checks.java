@@ -16,10 +16,7 @@ final class Checks {
     private Checks() {}
 
     static String name(String name) {
-        if (!UTF_8.newEncoder().canEncode(requireNonNull(name, "name"))) {
-            throw new PlaitException("A blob's name cannot hold half of a surrogate pair. Give well-formed text.");
-        }
-        int bytes = name.getBytes(UTF_8).length;
+        int bytes = bytesOf(requireNonNull(name, "name"), "name");
         if (bytes < 1 || bytes > MAX_NAME_BYTES) {
             throw new PlaitException("A blob's name takes 1 to " + MAX_NAME_BYTES + " bytes, and this one has " + bytes
                     + ". Choose another.");
@@ -32,8 +29,8 @@ final class Checks {
         Map<String, String> copy = new LinkedHashMap<>();
         long bytes = 0;
         for (Map.Entry<String, String> entry : metadata.entrySet()) {
-            bytes += requireNonNull(entry.getKey(), "a key of the metadata").getBytes(UTF_8).length;
-            bytes += requireNonNull(entry.getValue(), "a value of the metadata").getBytes(UTF_8).length;
+            bytes += bytesOf(requireNonNull(entry.getKey(), "a key of the metadata"), "metadata");
+            bytes += bytesOf(requireNonNull(entry.getValue(), "a value of the metadata"), "metadata");
             copy.put(entry.getKey(), entry.getValue());
         }
         if (bytes > MAX_METADATA_BYTES) {
@@ -41,5 +38,13 @@ final class Checks {
                     + MAX_METADATA_BYTES + ". Keep the rest in a map, and write both in one transaction.");
         }
         return copy;
+    }
+
+    private static int bytesOf(String text, String what) {
+        if (!UTF_8.newEncoder().canEncode(text)) {
+            throw new PlaitException(
+                    "A blob's " + what + " cannot hold half of a surrogate pair. Give well-formed text.");
+        }
+        return text.getBytes(UTF_8).length;
     }
 }

@@ -7,8 +7,9 @@ import lombok.AccessLevel;
 import lombok.RequiredArgsConstructor;
 
 /**
- * Content that is durable in the store and has no name yet. It is kept until it is published or closed, or its client is
- * gone for longer than the {@linkplain BlobStore#retention retention}. It is for one thread at a time.
+ * Content that is durable in the store and has no name yet. Unless it is published or closed, it is kept for the
+ * {@linkplain BlobStore#retention retention}, and for up to a day more while its client keeps in touch with the store. It is
+ * for one thread at a time.
  */
 @RequiredArgsConstructor(access = AccessLevel.PACKAGE)
 public final class Upload implements AutoCloseable {
@@ -36,7 +37,7 @@ public final class Upload implements AutoCloseable {
         return writer.publish(Checks.name(name), content, Checks.metadata(metadata));
     }
 
-    /** Frees the content, unless a publication has committed. */
+    /** Frees the content, unless a publication has committed. So call it after the transaction, not in it. */
     @Override
     public void close() {
         writer.close();

@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plait.codec.JpegCodec;
 import dev.plait.objects.SharedMap;
-import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.StorageException;
 import dev.plait.runtime.TooLargeException;
 import java.awt.image.BufferedImage;
@@ -60,7 +59,7 @@ class BlobStoreTest extends WithBlobs {
         assertThat(skipping.read()).isEqualTo(content[CHUNK] & 0xff);
         assertThat(skipping.skip(Long.MAX_VALUE)).isEqualTo(CHUNK + 99);
         assertThat(skipping.read()).isEqualTo(-1);
-        assertThatThrownBy(() -> get("a")).isInstanceOf(PlaitException.class);
+        assertThatThrownBy(() -> get("a")).hasMessageContaining("has been trimmed, though blob 'a' needs it");
     }
 
     @Test
@@ -147,11 +146,58 @@ class BlobStoreTest extends WithBlobs {
     }
 
     @Test
+    void anUploadThatIsClosedBeforeTheCommitIsNotPublished() throws Exception {
+        Upload upload = blobs.upload(in(noise(1, 1000)));
+        assertThatThrownBy(() -> plait.transact(() -> {
+                    upload.publish("a");
+                    upload.close();
+                }))
+                .hasMessageContaining("published or closed");
+        assertThat(blobs.info("a")).isEmpty();
+    }
+
+    @Test
+    void puttingAFileAgainMendsEveryBlobThatHasItsDamagedChunks() throws Exception {
+        byte[] content = noise(1, CHUNK + 1000);
+        put("a", content);
+        put("b", content);
+        List<String> damaged = chunks();
+        plait.log().trim(damaged.get(0), plait.address());
+        plait.log().append(damaged.get(1), new byte[1]);
+
+        put("a", content);
+        assertHolds("a", content);
+        assertHolds("b", content);
+        assertThat(chunks()).hasSize(2).doesNotContainAnyElementsOf(damaged);
+
+        blobs.delete("a");
+        collectAnHourLater();
+        assertHolds("b", content);
+        blobs.delete("b");
+        collectAnHourLater();
+        assertThat(chunks()).isEmpty();
+    }
+
+    @Test
+    void anUploadThatFindsItsOwnChunkDamagedFails() {
+        assertThatThrownBy(() -> blobs.put(
+                        "a",
+                        pausing(
+                                new byte[2 * CHUNK],
+                                CHUNK + 5,
+                                () -> plait.log().trim(chunks().get(0), plait.address()))))
+                .hasMessageContaining("lost during this upload");
+        assertThat(blobs.info("a")).isEmpty();
+    }
+
+    @Test
     void mistakesAreRefusedBeforeAnythingIsWritten() {
         long before = plait.address();
         assertThatThrownBy(() -> put("", new byte[1])).hasMessageContaining("1 to 1024 bytes");
         assertThatThrownBy(() -> put("é".repeat(513), new byte[1])).hasMessageContaining("has 1026");
         assertThatThrownBy(() -> put("\ud83d", new byte[1])).hasMessageContaining("surrogate");
+        assertThatThrownBy(() -> blobs.put("a", in(new byte[1]), Map.of("k", "\ud83d")))
+                .hasMessageContaining("metadata cannot hold half");
         assertThatThrownBy(() -> blobs.put("a", in(new byte[1]), Map.of("k", "v".repeat(1 << 14))))
                 .isInstanceOf(TooLargeException.class);
         assertThatThrownBy(() -> plait.transact(() -> put("a", new byte[1])))

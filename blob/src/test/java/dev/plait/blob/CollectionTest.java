@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -91,6 +92,30 @@ class CollectionTest extends WithBlobs {
     }
 
     @Test
+    void anInterruptedUploadLeavesNothing() {
+        assertThatThrownBy(() -> blobs.put("a", pausing(large, CHUNK + 5, Thread.currentThread()::interrupt)))
+                .hasMessageContaining("interrupted");
+        assertThat(Thread.interrupted()).isTrue();
+        assertThat(chunks()).isEmpty();
+        assertThat(leases()).isEmpty();
+    }
+
+    @Test
+    void anUploadThatIsNeverClosedHoldsNothingForEver() throws Exception {
+        blobs.upload(in(new byte[1])).publish("a");
+        assertThat(leases()).isEmpty();
+
+        Upload forgotten = blobs.upload(in(new byte[2]));
+        pass(Duration.ofHours(23));
+        collectAnHourLater();
+        assertThat(chunks()).hasSize(2);
+        collectAnHourLater();
+        assertThat(leases()).hasSize(1);
+        assertThat(chunks()).hasSize(1);
+        assertThatThrownBy(() -> forgotten.publish("b")).hasMessageContaining("Upload it again");
+    }
+
+    @Test
     void anUploadLastsAsLongAsItsClient() throws Exception {
         try (Plait other = connect()) {
             BlobStore.open(other).upload(pausing(large, CHUNK + 5, this::collectAnHourLater));
@@ -103,9 +128,12 @@ class CollectionTest extends WithBlobs {
 
     /** As if every client had been paused for longer than its leases. */
     private void endLeases() {
-        SharedSortedMap.open(plait, "plait.leases", Long.class, Long.class)
-                .headMap(0L)
-                .clear();
+        leases().clear();
+    }
+
+    private Map<Long, Long> leases() {
+        return SharedSortedMap.open(plait, "plait.leases", Long.class, Long.class)
+                .headMap(0L);
     }
 
     @Test
@@ -193,6 +221,34 @@ class CollectionTest extends WithBlobs {
     }
 
     @Test
+    void aStreamOutlivesTheCallThatOpenedItInANamedSnapshot() throws Exception {
+        plait.snapshots().create("before");
+        put("a", large);
+        long address = plait.snapshots().create("s").address();
+        blobs.delete("a");
+        collectAnHourLater();
+
+        BlobStream reader = plait.snapshotAt(address, () -> blobs.get("a"));
+        reader.skip(2 * CHUNK - 1);
+        assertThat(reader.read()).isEqualTo(large[2 * CHUNK - 1] & 0xff);
+        plait.snapshots().delete("s");
+        blobs.collect();
+        assertThatThrownBy(reader::read).hasMessageContaining("have been collected");
+    }
+
+    @Test
+    void whatARollbackTookCanBeReadInTheHistoryUntilItIsCollected() throws Exception {
+        plait.snapshots().create("s");
+        put("a", new byte[5]);
+        long address = plait.address();
+        plait.snapshots().rollBack("s", List.of(BlobStore.OBJECT));
+
+        assertThat(plait.snapshotAt(address, () -> get("a"))).hasSize(5);
+        blobs.collect();
+        assertThatThrownBy(() -> plait.snapshotAt(address, () -> get("a"))).hasMessageContaining("have been collected");
+    }
+
+    @Test
     void aRollbackFailsTheUploadThatItCuts() throws Exception {
         byte[] content = noise(3, 3 * CHUNK);
         InputStream first = pausing(
@@ -212,15 +268,31 @@ class CollectionTest extends WithBlobs {
     }
 
     @Test
+    void anUploadThatARollbackCutsLeavesTheChunksOfLaterSnapshotsAlone() throws Exception {
+        plait.snapshots().create("early");
+        assertThatThrownBy(() -> blobs.put("a", pausing(new byte[2 * CHUNK], CHUNK + 5, () -> {
+                    put("sharer", new byte[CHUNK]);
+                    plait.snapshots().create("late");
+                    plait.snapshots().rollBack("early", List.of(BlobStore.OBJECT));
+                })))
+                .hasMessageContaining("rolled back");
+
+        plait.snapshots().rollBack("late", List.of(BlobStore.OBJECT));
+        assertHolds("sharer", new byte[CHUNK]);
+    }
+
+    @Test
     void deletingTheIndexFreesAllButWhatASnapshotHas() throws Exception {
         put("a", large);
-        plait.snapshots().create("with a");
+        long address = plait.snapshots().create("with a").address();
         put("b", new byte[1]);
         plait.delete(BlobStore.OBJECT);
         plait.snapshots().create("without blobs");
         assertThat(BlobStore.exists(plait)).isTrue();
 
-        BlobStore.open(plait).collect();
+        assertThat(plait.snapshotAt(address, () -> get("a"))).isEqualTo(large);
+
+        blobs.collectDue();
         assertThat(chunks()).hasSize(3);
         plait.snapshots().rollBack("with a", List.of(BlobStore.OBJECT));
         assertHolds("a", large);

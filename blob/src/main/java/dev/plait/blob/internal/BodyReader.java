@@ -1,19 +1,24 @@
 package dev.plait.blob.internal;
 
+import dev.plait.blob.internal.Index.Span;
 import dev.plait.blob.internal.Row.Loose;
 import dev.plait.blob.internal.Row.Piece;
 import dev.plait.blob.internal.Row.Stage;
 import dev.plait.codec.JpegCodec;
 import dev.plait.runtime.CallContext;
+import dev.plait.runtime.NamedSnapshots;
+import dev.plait.runtime.NoSuchObjectException;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.StorageException;
+import dev.plait.runtime.TrimmedException;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import lombok.extern.slf4j.Slf4j;
 
 /**
@@ -22,8 +27,8 @@ import lombok.extern.slf4j.Slf4j;
  */
 @Slf4j
 public final class BodyReader {
-    private static final int PIECES_PER_PAGE = 256;
     private static final int TOUCHES_PER_RETENTION = 4;
+    private static final long SHORTEST_TOUCH_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     private final Index index;
     private final Chunks chunks;
@@ -33,11 +38,12 @@ public final class BodyReader {
     private final long end;
 
     private long position;
-    private NavigableMap<Long, Piece> pieces = new TreeMap<>();
     private byte[] decoded = new byte[0];
     private long decodedStart;
-    private final long touchNanos;
+    private long touchNanos = SHORTEST_TOUCH_NANOS;
     private long touchedNanos = System.nanoTime();
+    /** The named snapshot that last had the body, or 0. */
+    private long snapshot;
 
     public BodyReader(Index index, Chunks chunks, JpegCodec codec, String name, String body, long start, long end) {
         this.index = index;
@@ -47,12 +53,6 @@ public final class BodyReader {
         this.body = body;
         this.position = start;
         this.end = end;
-        Duration retention = index.plait.collectionSupport().outsideTransaction(index::retention);
-        touchNanos = Math.max(retention.toNanos(), TimeUnit.SECONDS.toNanos(1)) / TOUCHES_PER_RETENTION;
-        if (start < end) {
-            // Here the thread is still in the snapshot, if any, in which it found the name.
-            loadPieces();
-        }
     }
 
     /** Like {@link InputStream#read(byte[], int, int)}, for a length above 0. */
@@ -78,32 +78,61 @@ public final class BodyReader {
     }
 
     private void decodeNext() throws IOException {
-        if (pieces.higherKey(position) == null) {
-            loadPieces();
-        }
-        Map.Entry<Long, Piece> next = pieces.higherEntry(position);
-        if (next == null || next.getKey() - next.getValue().length() > position) {
-            throw collected();
-        }
-        Piece piece = next.getValue();
+        Span span = inPresent()
+                .or(this::inThreadsSnapshot)
+                .or(this::inNamedSnapshot)
+                .orElseThrow(this::collected);
+        Piece piece = span.piece();
         decoded = new byte[0];
-        byte[] compressed = chunks.read(piece.chunk(), piece.compressedLength());
-        if (compressed == null) {
+        byte[] compressed = chunks.read(span.copy(), piece.compressedLength());
+        if (compressed == null && inPresent().equals(Optional.of(span))) {
+            throw new StorageException("Stream '" + span.copy().stream() + "' has been trimmed, though blob '" + name
+                    + "' needs it. " + Chunks.REMEDY);
+        } else if (compressed == null) {
             throw collected();
         }
         byte[] original = codec.decompress(compressed, piece.length());
         if (original.length != piece.length()) {
-            throw new StorageException(
-                    "A chunk of blob '" + name + "' has the wrong length. Restore the store from a backup.");
+            throw new StorageException("A chunk of blob '" + name + "' has the wrong length. " + Chunks.REMEDY);
         }
         decoded = original;
-        decodedStart = next.getKey() - piece.length();
+        decodedStart = span.start();
     }
 
-    private void loadPieces() {
-        // Two neighbouring chunks hold more than one full one.
-        long most = 2 * ((end - position) / JpegCodec.MAX_CHUNK_BYTES) + 3;
-        pieces = index.piecesAfter(body, position, (int) Math.min(most, PIECES_PER_PAGE));
+    private Optional<Span> inPresent() {
+        return index.plait.collectionSupport().outsideTransaction(this::lookUp);
+    }
+
+    private Optional<Span> inThreadsSnapshot() {
+        return index.plait.collectionSupport().currentTransaction() == null ? Optional.empty() : lookUp();
+    }
+
+    /** A stream may outlive the call of {@code snapshotAt} that opened it. */
+    private Optional<Span> inNamedSnapshot() {
+        List<Long> addresses = index.plait.snapshots().list().stream()
+                .map(NamedSnapshots.Snapshot::address)
+                .sorted(Comparator.comparing(address -> address != snapshot))
+                .toList();
+        for (long address : addresses) {
+            Optional<Span> span = unlessGone(() -> index.at(address, then -> then.spanOf(body, position)));
+            if (span.isPresent()) {
+                snapshot = address;
+                return span;
+            }
+        }
+        return Optional.empty();
+    }
+
+    private Optional<Span> lookUp() {
+        return unlessGone(() -> index.spanOf(body, position));
+    }
+
+    private static Optional<Span> unlessGone(Supplier<Optional<Span>> search) {
+        try {
+            return search.get();
+        } catch (NoSuchObjectException | TrimmedException e) {
+            return Optional.empty();
+        }
     }
 
     private PlaitException collected() {
@@ -118,19 +147,21 @@ public final class BodyReader {
         touchedNanos = System.nanoTime();
         Plait plait = index.plait;
         try {
-            var unused = plait.collectionSupport().outsideTransaction(() -> plait.transact(this::touch));
+            Duration retention = plait.collectionSupport().outsideTransaction(() -> {
+                plait.transact(this::touch);
+                return index.retention();
+            });
+            touchNanos = Math.max(retention.toNanos() / TOUCHES_PER_RETENTION, SHORTEST_TOUCH_NANOS);
         } catch (PlaitException e) {
             // As on a full disk. The chunks are most likely still there.
             log.debug("Could not put off the collection of '{}'", name, e);
         }
     }
 
-    private boolean touch() {
+    private void touch() {
         Loose loose = index.loose(body);
-        boolean retired = loose != null && loose.stage() == Stage.RETIRED;
-        if (retired) {
+        if (loose != null && loose.stage() == Stage.RETIRED) {
             index.setLoose(body, new Loose(Stage.RETIRED, 0, 0, CallContext.now()));
         }
-        return retired;
     }
 }

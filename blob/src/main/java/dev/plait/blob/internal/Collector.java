@@ -6,7 +6,6 @@ import dev.plait.blob.internal.Row.Stage;
 import dev.plait.objects.Lease;
 import dev.plait.runtime.CallContext;
 import dev.plait.runtime.NamedSnapshots;
-import dev.plait.runtime.NoSuchObjectException;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.TrimmedException;
 import java.time.Duration;
@@ -14,6 +13,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.function.Predicate;
 import lombok.RequiredArgsConstructor;
 
@@ -36,6 +36,9 @@ public final class Collector {
     static final String SNAPSHOTS_STREAM = "object.snapshots:";
 
     private static final Duration SWEEP_PERIOD = Duration.ofHours(1);
+    /** Leases stand still on a full disk, and in a directory that only short commands open. */
+    private static final Duration LONGEST_SILENCE = Duration.ofDays(1);
+
     private static final int PIECES_PER_TRANSACTION = 32;
     private static final int PAGE = 256;
 
@@ -45,6 +48,13 @@ public final class Collector {
 
     /** Returns how many chunks were freed. It sweeps if told to, or if nobody has for a while. */
     public long collect(boolean sweep) {
+        if (plait.describe(Index.NAME).isEmpty()) {
+            // It has been deleted, and its chunks have not.
+            if (chunks.streamsAfter("", 1).isEmpty()) {
+                return 0;
+            }
+            var unused = Index.open(plait);
+        }
         long freed = 0;
         Duration retention = index.retention();
         for (NavigableMap<String, Loose> page = index.looseAfter("", PAGE);
@@ -62,8 +72,10 @@ public final class Collector {
     }
 
     private boolean isDue(Loose loose, Instant cutoff) {
-        return loose.stage() == Stage.DOOMED
-                || (!loose.used().isAfter(cutoff) && (loose.lease() == 0 || !Lease.isAlive(plait, loose.lease())));
+        if (loose.stage() == Stage.DOOMED || loose.used().isBefore(cutoff.minus(LONGEST_SILENCE))) {
+            return true;
+        }
+        return !loose.used().isAfter(cutoff) && (loose.lease() == 0 || !Lease.isAlive(plait, loose.lease()));
     }
 
     /** Removes a loose body, if that has begun or its row still passes the test. */
@@ -136,11 +148,6 @@ public final class Collector {
     }
 
     private List<ChunkId> unneededAt(long address, List<ChunkId> copies) {
-        try {
-            return plait.snapshotAt(address, () -> new Index(plait).unneeded(copies));
-        } catch (NoSuchObjectException e) {
-            // The snapshot is from before the first blob.
-            return copies;
-        }
+        return index.at(address, then -> Optional.of(then.unneeded(copies))).orElse(copies);
     }
 }

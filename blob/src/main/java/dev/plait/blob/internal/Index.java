@@ -13,6 +13,8 @@ import dev.plait.blob.internal.Row.Stage;
 import dev.plait.blob.internal.Row.Swept;
 import dev.plait.objects.SharedSortedMap;
 import dev.plait.runtime.CallContext;
+import dev.plait.runtime.CollectionSupport;
+import dev.plait.runtime.NoSuchObjectException;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.PlaitException;
 import java.time.Duration;
@@ -22,7 +24,9 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -54,19 +58,36 @@ public final class Index {
     final Plait plait;
     private final SharedSortedMap<String, Row> rows;
 
+    /** A piece, where in its body it starts, and the copy that has its bytes. */
+    record Span(long start, Piece piece, ChunkId copy) {}
+
     /** In a snapshot this creates nothing. */
-    Index(Plait plait) {
+    private Index(Plait plait) {
         this.plait = plait;
         rows = SharedSortedMap.open(plait, NAME, String.class, Row.class);
     }
 
     public static Index open(Plait plait) {
-        return plait.collectionSupport().outsideTransaction(() -> {
+        CollectionSupport support = plait.collectionSupport();
+        return support.outsideTransaction(() -> {
+            if (plait.describe(NAME).isEmpty()) {
+                // The chunks of a deleted index may be what fills the disk, and it takes a new one to collect them.
+                var unused =
+                        support.releasingSpace(() -> new Index(plait).rows.putIfAbsent(SETTINGS, DEFAULTS) == null);
+            }
             Index index = new Index(plait);
-            index.rows.putIfAbsent(SETTINGS, DEFAULTS);
             var unused = index.retention();
             return index;
         });
+    }
+
+    /** Reads the index of a named snapshot. The result is empty if that has none. */
+    <R> Optional<R> at(long address, Function<Index, Optional<R>> read) {
+        try {
+            return plait.snapshotAt(address, () -> read.apply(new Index(plait)));
+        } catch (NoSuchObjectException e) {
+            return Optional.empty();
+        }
     }
 
     /** It also refuses a store of another format. */
@@ -177,16 +198,33 @@ public final class Index {
         return (Shared) rows.get(CHUNKS + hash);
     }
 
+    /** The copy that is in use. */
+    Optional<ChunkId> copyOf(String hash) {
+        return Optional.ofNullable(shared(hash)).map(shared -> new ChunkId(hash, shared.writer()));
+    }
+
+    /** Finds a byte of a body. Pieces never change and all copies are equal, so the two reads need no one snapshot. */
+    Optional<Span> spanOf(String body, long position) {
+        Map.Entry<Long, Piece> next = piecesAfter(body, position, 1).firstEntry();
+        if (next == null || next.getKey() - next.getValue().length() > position) {
+            return Optional.empty();
+        }
+        Piece piece = next.getValue();
+        return plait.collectionSupport()
+                .withoutConflicts(() -> copyOf(piece.hash()))
+                .map(copy -> new Span(next.getKey() - piece.length(), piece, copy));
+    }
+
     /** In a transaction that has read how many pieces the chunk had. */
-    void addPiece(String body, long end, Piece piece, long piecesBefore) {
+    void addPiece(String body, long end, Piece piece, Shared chunk) {
         rows.set(pieceKey(body, end), piece);
-        rows.set(CHUNKS + piece.chunk().hash(), new Shared(piece.chunk().writer(), piecesBefore + 1));
+        rows.set(CHUNKS + piece.hash(), chunk);
     }
 
     /** In a transaction, removes pieces and returns the chunks that are left without any. */
     List<ChunkId> removePieces(String body, Map<Long, Piece> pieces) {
         Map<String, Long> removed = new TreeMap<>();
-        pieces.values().forEach(piece -> removed.merge(piece.chunk().hash(), 1L, Long::sum));
+        pieces.values().forEach(piece -> removed.merge(piece.hash(), 1L, Long::sum));
         List<ChunkId> unused = new ArrayList<>();
         rows.getAll(removed.keySet().stream().map(hash -> CHUNKS + hash).toList())
                 .forEach((key, row) -> {

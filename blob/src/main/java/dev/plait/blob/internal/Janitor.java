@@ -1,6 +1,5 @@
 package dev.plait.blob.internal;
 
-import dev.plait.runtime.NoSuchObjectException;
 import dev.plait.runtime.Plait;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -32,8 +31,6 @@ public final class Janitor implements AutoCloseable {
     private void run(Collector collector) {
         try {
             collector.collect(false);
-        } catch (NoSuchObjectException e) {
-            log.debug("The blobs have been deleted", e);
         } catch (RuntimeException e) {
             if (!timer.isShutdown()) {
                 log.warn("Could not collect the chunks of deleted blobs, and will try again: {}", e.toString());

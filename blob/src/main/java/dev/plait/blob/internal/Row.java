@@ -32,8 +32,8 @@ public sealed interface Row {
      */
     record Loose(Stage stage, long size, long lease, Instant used) implements Row {}
 
-    /** A run of a body. Its key says where it ends. */
-    record Piece(ChunkId chunk, int length, int compressedLength) implements Row {}
+    /** A run of a body. Its key says where it ends, and {@link Shared} which copy has its bytes. */
+    record Piece(String hash, int length, int compressedLength) implements Row {}
 
     /** Which copy of the content with some hash is in use, and by how many pieces. */
     record Shared(String writer, long pieces) implements Row {}

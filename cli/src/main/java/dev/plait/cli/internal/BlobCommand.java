@@ -20,6 +20,8 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -39,6 +41,7 @@ import picocli.CommandLine.Parameters;
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class BlobCommand {
     private static final Path STANDARD_STREAM = Path.of("-");
+    private static final long STOP_SECONDS = 5;
 
     private BlobCommand() {}
 
@@ -107,7 +110,7 @@ public final class BlobCommand {
                     plait, JpegCodec.create().withLevel(best ? JpegCodec.Level.BEST : JpegCodec.Level.DEFAULT));
             boolean existed = blobs.info(name).isPresent();
             try (InputStream in = file.equals(STANDARD_STREAM) ? System.in : Files.newInputStream(file)) {
-                show(out, blobs.put(name, in, metadata));
+                show(out, put(blobs, in));
             } catch (IOException e) {
                 throw new PlaitException(file + ": " + Commands.explain(e), e);
             }
@@ -115,6 +118,25 @@ public final class BlobCommand {
                 out.note("It replaces an earlier '" + name + "'.");
             }
             tidy(out, blobs);
+        }
+
+        /** Ctrl-C or SIGTERM interrupts the upload, and gives it a moment to take its chunks back. */
+        private BlobInfo put(BlobStore blobs, InputStream in) throws IOException {
+            Thread uploader = Thread.currentThread();
+            CompletableFuture<Boolean> ended = new CompletableFuture<>();
+            Runnable stop = () -> {
+                if (!ended.isDone()) {
+                    uploader.interrupt();
+                    ended.completeOnTimeout(false, STOP_SECONDS, TimeUnit.SECONDS)
+                            .join();
+                }
+            };
+            Runtime.getRuntime().addShutdownHook(new Thread(stop, "plait-stop"));
+            try {
+                return blobs.put(name, in, metadata);
+            } finally {
+                ended.complete(true);
+            }
         }
     }
 

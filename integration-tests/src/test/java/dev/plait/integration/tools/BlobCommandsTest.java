@@ -3,10 +3,12 @@ package dev.plait.integration.tools;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plait.blob.BlobStore;
+import dev.plait.integration.process.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class BlobCommandsTest extends WithServer {
@@ -40,7 +42,7 @@ class BlobCommandsTest extends WithServer {
         assertThat(cli.lines("blob gc")).containsExactly("chunks freed: 0");
         cli.lines("snapshot delete", "s");
         cli.lines("blob gc", "--set-retention", "0");
-        assertThat(plait.log().streams(BlobStore.OBJECT, "", 10)).hasSize(1);
+        assertThat(chunks()).hasSize(1);
     }
 
     @Test
@@ -60,10 +62,38 @@ class BlobCommandsTest extends WithServer {
         assertThat(cli.fails(1, "blob put", "a", out)).contains("is a directory");
         assertThat(cli.fails(1, "blob put", "a", out.resolve("absent"))).contains("no such file");
 
-        plait.log().trim(plait.log().streams(BlobStore.OBJECT, "", 1).get(0), plait.address());
+        plait.log().trim(chunks().get(0), plait.address());
         cli.fails(1, "blob get", "a", precious, "--force");
         assertThat(precious).hasContent("blob");
         assertThat(out.toFile().list()).containsExactly("precious");
+    }
+
+    @Test
+    void aPutThatIsStoppedTakesItsChunksBack() throws Exception {
+        Process put = new ProcessBuilder(Programs.java(
+                        Programs.THIS_JDK,
+                        "dev.plait.cli.Main",
+                        "blob",
+                        "put",
+                        "--url",
+                        server.url(),
+                        "a",
+                        "/dev/zero"))
+                .redirectError(ProcessBuilder.Redirect.DISCARD)
+                .start();
+        try {
+            eventually("a chunk arrives", () -> !chunks().isEmpty());
+            put.destroy();
+            assertThat(put.waitFor()).isNotZero();
+        } finally {
+            put.destroyForcibly();
+        }
+        assertThat(chunks()).isEmpty();
+        assertThat(cli.lines("blob ls")).isEmpty();
+    }
+
+    private List<String> chunks() {
+        return plait.log().streams(BlobStore.OBJECT, "", 10);
     }
 
     @Test
