@@ -1,4 +1,5 @@
 package dev.plait.cli.internal;
+import java.nio.file.InvalidPathException;
 import picocli.CommandLine.Model.ArgSpec;
 import dev.plait.cli.internal.ConfigFile.Setting;
 

@@ -1,7 +1,7 @@
 package dev.plait.cli.internal;
+import dev.plait.runtime.internal.life.Catalog;
 
 import java.util.ArrayList;
-import dev.plait.objects.internal.state.Catalog;
 import dev.plait.runtime.internal.engine.Engine;
 import java.util.HexFormat;
 import java.time.Instant;
