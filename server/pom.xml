@@ -31,7 +31,7 @@
       <groupId>org.apache.zookeeper</groupId>
       <artifactId>zookeeper</artifactId>
     </dependency>
-    <!-- ZooKeeper needs these three: its server does not declare the first two, and its client loads the third. -->
+    <!-- ZooKeeper's server needs these two, and does not declare them. -->
     <dependency>
       <groupId>io.dropwizard.metrics</groupId>
       <artifactId>metrics-core</artifactId>
@@ -44,9 +44,14 @@
       <version>1.1.10.5</version>
       <scope>runtime</scope>
     </dependency>
+    <!-- ZooKeeper's client loads the first, and its client port speaks TLS only through both. -->
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-handler</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-classes-epoll</artifactId>
       <scope>runtime</scope>
     </dependency>
     <dependency>

@@ -3,8 +3,10 @@ package dev.plait.runtime;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.runtime.internal.client.HistoryWindow;
+import dev.plait.runtime.internal.client.StoreUrl;
 import dev.plait.runtime.internal.engine.ClientSettings;
 import dev.plait.runtime.internal.engine.Engine;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
@@ -35,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * it gains methods.
  */
 public interface Plait extends AutoCloseable {
-    /** Connects with default settings to {@code mem:}, {@code file:DIR} or {@code plait://HOST:PORT}. */
+    /** Connects with default settings to {@code mem:}, {@code file:DIR} or {@code plait://HOST:PORT[?tls=DIR]}. */
     static Plait connect(String url) {
         return builder(url).connect();
     }
@@ -212,7 +214,7 @@ public interface Plait extends AutoCloseable {
     final class Builder {
         private static final Duration MAX_TIMEOUT = Duration.ofDays(365);
 
-        private final String url;
+        private String url;
         private final Set<String> given = new HashSet<>();
         private final Map<Class<?>, Codec<?>> codecs = new HashMap<>();
         private Duration timeout = Duration.ofSeconds(30);
@@ -285,13 +287,40 @@ public interface Plait extends AutoCloseable {
             return this;
         }
 
+        /**
+         * Connects under TLS, with a directory that {@code plait certs issue} wrote, as {@code ?tls=DIR} in the URL does.
+         * Its files are read again for each new connection.
+         */
+        public Builder tls(Path directory) {
+            return credential("TLS directory", StoreUrl.TLS, directory);
+        }
+
+        /** Shows the token in this file instead of a certificate. The {@link #tls} directory then needs only {@code ca.pem}. */
+        public Builder tokenFile(Path file) {
+            return credential("token file", StoreUrl.TOKEN_FILE, file);
+        }
+
+        private Builder credential(String setting, String parameter, Path path) {
+            if (!namesServer()) {
+                throw new PlaitException("The " + setting + " is for a server, and " + StoreUrl.shown(url)
+                        + " names none. Leave it out.");
+            }
+            once(setting);
+            url = StoreUrl.with(url, parameter, path);
+            return this;
+        }
+
+        private boolean namesServer() {
+            return url.strip().toLowerCase(Locale.ROOT).startsWith("plait:");
+        }
+
         public Plait connect() {
             return Engine.connect(url, new ClientSettings(timeout, sync, clock, codecs, viewMemory, historyWindow));
         }
 
         private void onceIfEmbedded(String setting) {
-            if (url.strip().toLowerCase(Locale.ROOT).startsWith("plait:")) {
-                throw new PlaitException("The " + setting + " is for embedded stores, and " + url
+            if (namesServer()) {
+                throw new PlaitException("The " + setting + " is for embedded stores, and " + StoreUrl.shown(url)
                         + " names a server. Set it where that server is started.");
             }
             once(setting);

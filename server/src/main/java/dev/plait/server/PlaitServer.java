@@ -7,6 +7,8 @@ import dev.plait.protocol.internal.layout.Layout;
 import dev.plait.protocol.internal.netty.NettyLoop;
 import dev.plait.protocol.internal.seam.Endpoint;
 import dev.plait.protocol.internal.thread.Waits;
+import dev.plait.protocol.internal.tls.CredentialException;
+import dev.plait.protocol.internal.tls.Credentials;
 import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.UnavailableException;
 import dev.plait.runtime.internal.client.HistoryWindow;
@@ -17,6 +19,8 @@ import dev.plait.server.internal.host.DeployedClasses;
 import dev.plait.server.internal.host.HostSettings;
 import dev.plait.server.internal.node.ClusterConfig;
 import dev.plait.server.internal.node.Node;
+import dev.plait.server.internal.security.CertificateWatch;
+import dev.plait.server.internal.security.RequestRates;
 import dev.plait.server.internal.zookeeper.ConnectString;
 import dev.plait.server.internal.zookeeper.Ports;
 import dev.plait.server.internal.zookeeper.ZooKeeperLayoutStore;
@@ -43,7 +47,14 @@ public final class PlaitServer implements AutoCloseable {
     private final Endpoint endpoint;
     private final @Nullable ZooKeeperLayoutStore layouts;
 
-    private PlaitServer(RunningNode running, Endpoint endpoint, @Nullable ZooKeeperLayoutStore layouts) {
+    private final @Nullable CertificateWatch certificates;
+
+    private PlaitServer(
+            RunningNode running,
+            Endpoint endpoint,
+            @Nullable ZooKeeperLayoutStore layouts,
+            @Nullable Credentials credentials) {
+        this.certificates = credentials == null ? null : new CertificateWatch(credentials);
         this.running = running;
         this.endpoint = endpoint;
         this.layouts = layouts;
@@ -53,7 +64,7 @@ public final class PlaitServer implements AutoCloseable {
         return new Builder();
     }
 
-    /** The URL by which clients reach this server, with the real port if 0 was asked for. */
+    /** The URL by which clients reach this server, with the real port if 0 was asked for. Under TLS they add their credentials. */
     public String url() {
         return "plait://" + endpoint;
     }
@@ -96,6 +107,9 @@ public final class PlaitServer implements AutoCloseable {
      */
     @Override
     public void close() {
+        if (certificates != null) {
+            certificates.close();
+        }
         running.close();
     }
 
@@ -113,6 +127,9 @@ public final class PlaitServer implements AutoCloseable {
         private Duration historyWindow = HistoryWindow.DEFAULT;
         private long viewMemory = Runtime.getRuntime().maxMemory() / 2;
         private @Nullable Boolean allowDeploy;
+        private @Nullable Path tls;
+        private boolean insecure;
+        private long maxRequestRate = RequestRates.DEFAULT_PER_SECOND;
         private @Nullable String clusterSetting;
 
         private Builder() {}
@@ -208,11 +225,36 @@ public final class PlaitServer implements AutoCloseable {
         }
 
         /**
-         * Whether it runs deployed classes, which have all the rights of this process. Anyone who can reach the store can
-         * deploy, so by default only a node that listens on loopback, and advertises no other address, does.
+         * Whether it runs deployed classes, which have all the rights of this process. Under TLS only administrators can
+         * deploy, and by default it does. Without TLS anyone can, so by default only a node that listens on loopback, and
+         * advertises no other address, does.
          */
         public Builder allowDeploy(boolean allow) {
             allowDeploy = allow;
+            return this;
+        }
+
+        /**
+         * Puts all its ports under mutual TLS and checks each client's rights, with a directory that {@code plait certs issue
+         * --node} wrote. Changed files take effect within a second.
+         */
+        public Builder tls(Path directory) {
+            tls = requireNonNull(directory, "directory");
+            return this;
+        }
+
+        /** Lets it listen beyond loopback without TLS, where anybody who reaches it has all rights. */
+        public Builder insecure(boolean allow) {
+            insecure = allow;
+            return this;
+        }
+
+        /** The requests that it takes each second from one principal or, without TLS, one connection; a million by default. */
+        public Builder maxRequestRate(long perSecond) {
+            if (perSecond < 1) {
+                throw new PlaitException("The request rate must be at least one a second.");
+            }
+            maxRequestRate = perSecond;
             return this;
         }
 
@@ -246,7 +288,9 @@ public final class PlaitServer implements AutoCloseable {
                 throw new PlaitException(
                         "The setting '" + clusterSetting + "' is for a node of a cluster. Add seeds, or leave it out.");
             }
-            NettyLoop loop = new NettyLoop("plait-node");
+            Addresses.requireProtection(listen, tls != null, insecure);
+            Credentials credentials = credentials();
+            NettyLoop loop = new NettyLoop("plait-node", credentials);
             ZooKeeperLayoutStore layouts = null;
             try {
                 // The ports come first, so that a mistake in them leaves the directory untouched.
@@ -255,20 +299,21 @@ public final class PlaitServer implements AutoCloseable {
                 Node.Cluster cluster = null;
                 if (!alone) {
                     address = advertise != null ? advertise : Addresses.advertised(address, seeds);
-                    layouts = openLayouts(loop, directory, address);
+                    layouts = openLayouts(loop, directory, address, credentials);
                     cluster = new Node.Cluster(config(address), loop, layouts, new SecureRandom());
                 }
                 boolean deploys = allowDeploy != null
                         ? allowDeploy
-                        : Addresses.isLoopback(listen) && Addresses.isLoopback(address);
+                        : credentials != null || (Addresses.isLoopback(listen) && Addresses.isLoopback(address));
                 HostSettings objects = new HostSettings(
                         historyWindow, viewMemory, deploys ? DeployedClasses::new : log -> new BuiltInClasses());
                 RunningNode running = RunningNode.launch(loop, () -> FileDisk.open(directory), sync, objects, cluster);
                 if (layouts != null) {
                     running.beforeRelease(closing(layouts, running));
                 }
-                port.accept(running.node()::accept);
-                return new PlaitServer(running, address, layouts);
+                RequestRates rates = new RequestRates(loop, maxRequestRate);
+                port.accept(link -> running.node().accept(link, rates));
+                return new PlaitServer(running, address, layouts, credentials);
             } catch (RuntimeException | Error e) {
                 loop.close();
                 if (layouts != null) {
@@ -293,7 +338,16 @@ public final class PlaitServer implements AutoCloseable {
                     address, seeds, roles.contains(Role.SEQUENCER), roles.contains(Role.LOG_UNIT), copies, catchUpRate);
         }
 
-        private ZooKeeperLayoutStore openLayouts(NettyLoop loop, Path directory, Endpoint address) {
+        private @Nullable Credentials credentials() {
+            try {
+                return tls == null ? null : Credentials.ofNode(tls);
+            } catch (CredentialException e) {
+                throw new PlaitException("The node cannot use " + tls + " for TLS. " + e.getMessage());
+            }
+        }
+
+        private ZooKeeperLayoutStore openLayouts(
+                NettyLoop loop, Path directory, Endpoint address, @Nullable Credentials credentials) {
             if (zookeeper != null) {
                 return ZooKeeperLayoutStore.external(loop, zookeeper);
             }
@@ -306,7 +360,8 @@ public final class PlaitServer implements AutoCloseable {
                                 + " ports above its own; put nodes on one host 10 ports apart.",
                         e);
             }
-            return ZooKeeperLayoutStore.embedded(loop, directory.resolve("zookeeper"), listen, address, seeds);
+            return ZooKeeperLayoutStore.embedded(
+                    loop, directory.resolve("zookeeper"), listen, address, seeds, credentials);
         }
 
         private NettyLoop.Port bind(NettyLoop loop) {

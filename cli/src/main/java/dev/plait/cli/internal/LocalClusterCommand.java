@@ -53,6 +53,12 @@ public final class LocalClusterCommand implements Callable<Integer> {
                     "The first node's port; the others follow 10 apart (default: ${DEFAULT-VALUE}). 0 takes free ones.")
     private int port = 7400;
 
+    @Option(
+            names = "--tls",
+            paramLabel = "DIR",
+            description = "Run under TLS, with a node's credentials for the host 127.0.0.1.")
+    private @Nullable Path tls;
+
     @Mixin
     private ObjectOptions objects = new ObjectOptions();
 
@@ -133,6 +139,9 @@ public final class LocalClusterCommand implements Callable<Integer> {
                 "dev.plait.cli.Main"));
         command.addAll(arguments);
         command.addAll(objects.arguments());
+        if (tls != null) {
+            command.add("--tls=" + tls);
+        }
         command.add(ServerCommand.UNTIL_END_OF_INPUT);
         Process node = new ProcessBuilder(command).start();
         nodes.add(node);

@@ -1,6 +1,7 @@
 package dev.plait.cli.internal;
 
 import dev.plait.runtime.PlaitException;
+import dev.plait.runtime.internal.client.StoreUrl;
 import dev.plait.server.PlaitServer;
 import dev.plait.server.Role;
 import java.io.IOException;
@@ -78,6 +79,24 @@ public final class ServerCommand implements Callable<Integer> {
             description = "How much this node may copy from others each second (default: 64M).")
     private @Nullable Long catchUpRate;
 
+    @Option(
+            names = "--tls",
+            paramLabel = "DIR",
+            description =
+                    "Use mutual TLS on every port and check clients' rights, with a directory from plait certs issue --node.")
+    private @Nullable Path tls;
+
+    @Option(
+            names = "--insecure",
+            description = "Listen beyond loopback without TLS. Anybody who reaches the node has all rights.")
+    private boolean insecure;
+
+    @Option(
+            names = "--max-request-rate",
+            paramLabel = "N",
+            description = "Requests a second from one principal or, without TLS, one connection (default: 1000000).")
+    private @Nullable Long maxRequestRate;
+
     @Mixin
     private ObjectOptions objects = new ObjectOptions();
 
@@ -85,7 +104,7 @@ public final class ServerCommand implements Callable<Integer> {
             names = "--allow-deploy",
             negatable = true,
             description =
-                    "Run deployed classes, which anyone who reaches the store can supply (default: only on loopback).")
+                    "Run deployed classes (default: with --tls, where only administrators deploy, and on loopback).")
     private @Nullable Boolean allowDeploy;
 
     @Option(names = "--no-sync", description = "Acknowledge writes before they are synced. A power cut can lose them.")
@@ -106,7 +125,7 @@ public final class ServerCommand implements Callable<Integer> {
         try {
             if (server.awaitReady()) {
                 spec.commandLine().getOut().println("ready " + server.url());
-                BlobUpkeep.start(server.url());
+                BlobUpkeep.start(tls == null ? server.url() : StoreUrl.with(server.url(), StoreUrl.TLS, tls));
             }
             server.awaitStop();
             return 0;
@@ -117,7 +136,10 @@ public final class ServerCommand implements Callable<Integer> {
     }
 
     private PlaitServer.Builder configure() {
-        PlaitServer.Builder builder = PlaitServer.builder().data(data).sync(!noSync);
+        PlaitServer.Builder builder =
+                PlaitServer.builder().data(data).sync(!noSync).insecure(insecure);
+        set("--tls", tls, builder::tls);
+        set("--max-request-rate", maxRequestRate, builder::maxRequestRate);
         set("--listen", listen, builder::listen);
         set("--seeds", seeds, builder::seeds);
         set("--zookeeper", zookeeper, builder::zookeeper);

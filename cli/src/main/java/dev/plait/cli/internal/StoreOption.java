@@ -24,7 +24,11 @@ final class StoreOption {
     @Spec(Spec.Target.MIXEE)
     private CommandSpec spec;
 
-    @Option(names = "--url", required = true, paramLabel = "URL", description = "For example plait://127.0.0.1:7400.")
+    @Option(
+            names = "--url",
+            required = true,
+            paramLabel = "URL",
+            description = "For example plait://127.0.0.1:7400, or plait://db:7400?tls=DIR.")
     private String url;
 
     @Option(

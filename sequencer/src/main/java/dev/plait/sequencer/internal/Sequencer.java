@@ -115,8 +115,9 @@ public final class Sequencer {
                 awaitingLease.remove().run();
             }
         } else if (message instanceof OpenWriter m) {
-            writers.add(nextWriter);
-            reply(from, m.tag(), nextWriter++);
+            long writer = m.owner() + nextWriter++;
+            writers.add(writer);
+            reply(from, m.tag(), writer);
         } else if (message instanceof FenceWriter m) {
             onFence(from, m);
         } else if (message instanceof ClaimTurn m) {

@@ -98,6 +98,19 @@ public final class Addresses {
         }
     }
 
+    /** Refuses to serve a network without TLS, unless that was asked for. A host that does not resolve cannot be bound. */
+    public static void requireProtection(Endpoint listen, boolean tls, boolean insecure) {
+        if (tls && insecure) {
+            throw new PlaitException("--insecure is for a node without TLS. Leave out either it or --tls.");
+        }
+        InetAddress host = tls || insecure ? null : resolve(listen);
+        if (host != null && !host.isLoopbackAddress()) {
+            throw new PlaitException("Anybody who can reach " + listen + " could read and change all data, since it is"
+                    + " beyond loopback and has no TLS. Add --tls DIR (see plait certs), or --insecure if you trust the"
+                    + " whole network.");
+        }
+    }
+
     public static boolean isLoopback(Endpoint endpoint) {
         InetAddress host = resolve(endpoint);
         return host != null && host.isLoopbackAddress();

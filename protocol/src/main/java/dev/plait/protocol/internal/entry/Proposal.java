@@ -1,5 +1,6 @@
 package dev.plait.protocol.internal.entry;
 
+import dev.plait.protocol.internal.bytes.ByteWriter;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -8,8 +9,18 @@ import org.jspecify.annotations.Nullable;
  * An entry that a client wants appended, provided that nothing in {@code reads} was written after {@code snapshot}.
  *
  * @param turn the turn under which the reads were made, or 0
+ * @param consulted the streams behind its reads and guards that it does not write, by which a node checks its rights. An
+ *     object's stream stands for its life stream too.
  */
-public record Proposal(List<Write> writes, long snapshot, List<KeyHash> reads, long turn, List<Guard> guards) {
+public record Proposal(
+        List<Write> writes, long snapshot, List<KeyHash> reads, long turn, List<Guard> guards, List<String> consulted) {
+    /** What a consulted name takes beyond its bytes, so that they too are bounded in number. */
+    private static final int NAME_HEADER_BYTES = 16;
+
+    public Proposal(List<Write> writes, long snapshot, List<KeyHash> reads, long turn, List<Guard> guards) {
+        this(writes, snapshot, reads, turn, guards, List.of());
+    }
+
     public Proposal(List<Write> writes, long snapshot, List<KeyHash> reads, long turn) {
         this(writes, snapshot, reads, turn, List.of());
     }
@@ -40,7 +51,11 @@ public record Proposal(List<Write> writes, long snapshot, List<KeyHash> reads, l
         for (Write write : writes) {
             keys += write.keys().length + 1;
         }
-        return EntryCodec.maxBytes(parts()) + keys * Long.BYTES;
+        long names = 0;
+        for (String stream : consulted) {
+            names += NAME_HEADER_BYTES + ByteWriter.utf8Length(stream);
+        }
+        return EntryCodec.maxBytes(parts()) + keys * Long.BYTES + names;
     }
 
     /** Why this is over a limit, or null if it is not. */

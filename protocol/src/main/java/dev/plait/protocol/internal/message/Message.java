@@ -29,6 +29,19 @@ public sealed interface Message {
         long id();
     }
 
+    /** A client's message that is answered. */
+    sealed interface Request extends Message {
+        long id();
+    }
+
+    /** Comes before the hello of a client that has a token, and only under TLS. */
+    record Token(String secret) implements Message {
+        @Override
+        public String toString() {
+            return "Token";
+        }
+    }
+
     /** A client's first message. It says what the client has seen, so that a store that has lost it can say so. */
     record Hello(
             int oldestVersion, int newestVersion, @Nullable UUID cluster, long epoch, long mark) implements Message {}
@@ -78,19 +91,24 @@ public sealed interface Message {
     record Heartbeat(long mark) implements Message {}
 
     /** The id of its reply is the origin's sequence number. */
-    record Propose(Origin origin, Proposal proposal) implements Message {}
+    record Propose(Origin origin, Proposal proposal) implements Request {
+        @Override
+        public long id() {
+            return origin.sequence();
+        }
+    }
 
-    record ReadStream(long id, StreamRange range) implements Message {}
+    record ReadStream(long id, StreamRange range) implements Request {}
 
-    record ReadEntry(long id, long address) implements Message {}
+    record ReadEntry(long id, long address) implements Request {}
 
-    record GetBounds(long id, String stream) implements Message {}
+    record GetBounds(long id, String stream) implements Request {}
 
     /**
      * Asks for the parts of a {@linkplain Subjects subject} after an address. The answer waits until one has the cue among its
      * bytes, until the log turns out not to be whole, or until it has grown much. Every part has the empty cue.
      */
-    record Follow(long id, String subject, long after, byte[] cue) implements Message {}
+    record Follow(long id, String subject, long after, byte[] cue) implements Request {}
 
     /** Withdraws a {@link Follow}. It has no answer. */
     record Unfollow(long id) implements Message {}
@@ -105,20 +123,20 @@ public sealed interface Message {
      *
      * @param emptied asks instead for those of which only a trim is left. A cluster may add other trimmed ones.
      */
-    record ListStreams(long id, String prefix, String after, int limit, boolean emptied) implements Message {}
+    record ListStreams(long id, String prefix, String after, int limit, boolean emptied) implements Request {}
 
-    record GetStatus(long id) implements Message {}
+    record GetStatus(long id) implements Request {}
 
     /** Begins to drain the node with this address or id. The reply is the status, once the layout says so. */
-    record RemoveNode(long id, String node) implements Message {}
+    record RemoveNode(long id, String node) implements Request {}
 
     /** Asks the sequencer for the mark. */
-    record GetMark(long id) implements Message {}
+    record GetMark(long id) implements Request {}
 
     /** Ends a writer. The reply's mark is at or above everything that the writer will ever have written. */
-    record Fence(long id, long epoch, long writer) implements Message {}
+    record Fence(long id, long epoch, long writer) implements Request {}
 
-    record TakeTurn(long id, List<KeyHash> keys, long holdNanos) implements Message {}
+    record TakeTurn(long id, List<KeyHash> keys, long holdNanos) implements Request {}
 
     record EndTurn(long turn) implements Message {}
 
@@ -127,7 +145,7 @@ public sealed interface Message {
      *
      * @param at a committed address, {@link StreamRange#LATEST} or {@link #NEW_SNAPSHOT}
      */
-    record Invoke(long id, String stream, long at, byte[] call) implements Message {
+    record Invoke(long id, String stream, long at, byte[] call) implements Request {
         /** At an address that covers what has been acknowledged in any stream, so that a transaction can stand on it. */
         public static final long NEW_SNAPSHOT = StreamRange.LATEST - 1;
     }
@@ -164,8 +182,10 @@ public sealed interface Message {
         TOO_LARGE,
         FULL,
         UNREADABLE,
-        /** No node that is up has what was asked for. It is worth asking again. */
-        UNAVAILABLE
+        /** No node that is up has what was asked for, or too much is being asked. It is worth asking again. */
+        UNAVAILABLE,
+        /** The principal lacks the right. */
+        DENIED
     }
 
     /** Why a node ends a connection. */
@@ -175,6 +195,8 @@ public sealed interface Message {
         /** The node's storage has failed; it may be back after a restart. */
         FAILED,
         /** This client cannot use this store, now or later. */
-        INCOMPATIBLE
+        INCOMPATIBLE,
+        /** One end does not accept the other's credentials. A new connection may work once they have been replaced. */
+        DENIED
     }
 }

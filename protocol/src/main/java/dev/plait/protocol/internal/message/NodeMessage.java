@@ -28,8 +28,12 @@ public sealed interface NodeMessage {
 
     record AskMark(long tag) implements ToSequencer {}
 
-    /** The answer's {@code grant} is a new writer id. */
-    record OpenWriter(long tag) implements ToSequencer {}
+    /** The answer's {@code grant} is a new writer id: {@code owner}, which is high bits alone, plus a count. */
+    record OpenWriter(long tag, long owner) implements ToSequencer {
+        public OpenWriter(long tag) {
+            this(tag, 0);
+        }
+    }
 
     /** Ends a writer of this epoch, if it is one. The answer waits until the mark has passed all that it was granted. */
     record FenceWriter(long tag, long epoch, long writer) implements ToSequencer {}

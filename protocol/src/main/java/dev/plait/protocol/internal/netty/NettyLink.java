@@ -6,6 +6,8 @@ import dev.plait.protocol.internal.bytes.ByteWriter;
 import dev.plait.protocol.internal.bytes.MalformedException;
 import dev.plait.protocol.internal.entry.Limits;
 import dev.plait.protocol.internal.message.Message;
+import dev.plait.protocol.internal.message.Message.Farewell;
+import dev.plait.protocol.internal.message.Message.Goodbye;
 import dev.plait.protocol.internal.seam.Link;
 import dev.plait.protocol.internal.seam.Loop;
 import dev.plait.protocol.internal.thread.CrashHandlers;
@@ -42,6 +44,7 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
     private final FrameBudget budget;
     private final Backlog backlog;
     private final CrashHandlers crashes;
+    private final boolean encrypted;
     private @Nullable Listener listener;
     private @Nullable ChannelHandlerContext context;
     private boolean closed;
@@ -59,7 +62,8 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
     private boolean watching;
     private long received;
 
-    NettyLink(Loop loop, FrameBudget budget, Backlog backlog, CrashHandlers crashes) {
+    NettyLink(Loop loop, FrameBudget budget, Backlog backlog, CrashHandlers crashes, boolean encrypted) {
+        this.encrypted = encrypted;
         this.loop = loop;
         this.budget = budget;
         this.backlog = backlog;
@@ -87,12 +91,23 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
         }
     }
 
+    /** Puts a message ahead of those that wait for the connection. */
+    void sendFirst(Message message) {
+        ByteWriter waiting = out;
+        out = new ByteWriter();
+        Frames.write(out, message);
+        out.raw(waiting.array(), 0, waiting.size());
+    }
+
     private void flush() {
         if (out.size() == 0 || context == null || !context.channel().isActive()) {
             return;
         }
         int size = out.size();
-        ByteBuf bytes = context.alloc().ioBuffer(size).writeBytes(out.array(), 0, size);
+        // The JDK's ciphers work on arrays.
+        ByteBuf bytes =
+                encrypted ? context.alloc().heapBuffer(size) : context.alloc().ioBuffer(size);
+        bytes.writeBytes(out.array(), 0, size);
         if (out.array().length > 2 * COALESCE_BYTES) {
             out = new ByteWriter(SMALL_BUFFER_BYTES);
         } else {
@@ -122,7 +137,9 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
     /** Frees the unsent bytes now, and tells the listener later. */
     void shed() {
         lose("it left too much unread", false);
-        requireNonNull(context).close();
+        // From the head of the pipeline, since TLS would wait to say goodbye.
+        ChannelHandlerContext first = requireNonNull(context).pipeline().firstContext();
+        (first == null ? context : first).close();
     }
 
     @Override
@@ -259,9 +276,16 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
             byte[] frame = size <= smallFrame.length ? smallFrame : new byte[size];
             in.readBytes(frame, 0, size);
             unread = Frames.read(frame, size);
-            frameLimit = Limits.FRAME_BYTES;
+            // Whoever has sent only a token has yet to be judged.
+            frameLimit = unread instanceof Message.Token ? frameLimit : Limits.FRAME_BYTES;
             return true;
         } catch (MalformedException e) {
+            if (frameLimit == Frames.GREETING_BYTES
+                    && in.isReadable()
+                    && in.getByte(in.readerIndex()) == Tls.HANDSHAKE_BYTE) {
+                // Any answer that is not TLS shows the client its mistake.
+                send(new Goodbye(Farewell.DENIED, "This node has no TLS."));
+            }
             close();
             requireNonNull(listener).onClosed("the other end sent " + e.getMessage(), true);
             return false;

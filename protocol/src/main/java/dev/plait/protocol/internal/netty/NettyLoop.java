@@ -8,11 +8,13 @@ import dev.plait.protocol.internal.seam.Network;
 import dev.plait.protocol.internal.thread.CrashHandlers;
 import dev.plait.protocol.internal.thread.ThreadedLoop;
 import dev.plait.protocol.internal.thread.Waits;
+import dev.plait.protocol.internal.tls.Credentials;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
@@ -33,6 +35,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One thread that is both a state machine's loop and its network, so that a message costs no hand-off. */
@@ -47,7 +50,15 @@ public final class NettyLoop implements ThreadedLoop, Network {
     private final List<Channel> ports = new CopyOnWriteArrayList<>();
     private final EventLoop events;
 
+    private final @Nullable Tls tls;
+
     public NettyLoop(String name) {
+        this(name, null);
+    }
+
+    /** With credentials, every connection that it makes or accepts is under TLS. */
+    public NettyLoop(String name, @Nullable Credentials credentials) {
+        tls = credentials == null ? null : new Tls(credentials, this);
         ThreadFactory factory = task -> {
             Thread made = new FastThreadLocalThread(task, name);
             made.setDaemon(true);
@@ -70,9 +81,7 @@ public final class NettyLoop implements ThreadedLoop, Network {
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        NettyLink link = new NettyLink(NettyLoop.this, budget, backlog, crashes);
-                        channel.pipeline().addLast(link);
-                        link.listen(requireNonNull(port.acceptor).apply(link));
+                        take(channel, requireNonNull(port.acceptor));
                     }
                 })
                 .bind(host, endpoint.port())
@@ -83,6 +92,22 @@ public final class NettyLoop implements ThreadedLoop, Network {
         port.channel = bound.channel();
         ports.add(bound.channel());
         return port;
+    }
+
+    private void take(Channel channel, Function<Link, Link.Listener> acceptor) {
+        NettyLink link = newLink();
+        if (tls == null) {
+            channel.pipeline().addLast(link);
+            link.listen(acceptor.apply(link));
+        } else {
+            SecuredLink secured = new SecuredLink(tls, link);
+            channel.pipeline().addLast(secured.accepting(channel), link);
+            secured.listen(acceptor.apply(secured));
+        }
+    }
+
+    private NettyLink newLink() {
+        return new NettyLink(this, budget, backlog, crashes, tls != null);
     }
 
     /** A bound port. It closes with its loop. */
@@ -105,37 +130,55 @@ public final class NettyLoop implements ThreadedLoop, Network {
 
     @Override
     public Link connect(Endpoint endpoint, Link.Listener listener) {
-        NettyLink link = new NettyLink(this, budget, backlog, crashes);
+        NettyLink link = newLink();
+        if (tls != null) {
+            SecuredLink secured = new SecuredLink(tls, link);
+            secured.listen(listener);
+            aside(() -> {
+                tls.credentials.reload();
+                resolveAndDial(link, endpoint, () -> List.of(secured.dialing(endpoint), link));
+            });
+            return secured;
+        }
         link.listen(listener);
         InetAddress literal = NetUtil.createInetAddressFromIpAddressString(endpoint.host());
         if (literal != null) {
-            execute(() -> dial(link, literal, endpoint.port()));
-            return link;
+            execute(() -> dial(link, literal, endpoint.port(), List.of(link)));
+        } else {
+            aside(() -> resolveAndDial(link, endpoint, () -> List.of(link)));
         }
-        // The JDK's resolver blocks, and cannot be interrupted.
-        Thread resolver = new Thread(() -> resolveAndDial(link, endpoint), "plait-resolver");
-        resolver.setDaemon(true);
-        resolver.start();
         return link;
     }
 
-    private void resolveAndDial(NettyLink link, Endpoint endpoint) {
+    /** Files and the JDK's resolver block, and cannot be interrupted. */
+    private static void aside(Runnable work) {
+        Thread resolver = new Thread(work, "plait-resolver");
+        resolver.setDaemon(true);
+        resolver.start();
+    }
+
+    private void resolveAndDial(NettyLink link, Endpoint endpoint, Supplier<List<ChannelHandler>> handlers) {
         try {
             InetAddress host = InetAddress.getByName(endpoint.host());
-            execute(() -> dial(link, host, endpoint.port()));
+            execute(() -> dial(link, host, endpoint.port(), handlers.get()));
         } catch (UnknownHostException e) {
             execute(() -> link.lose("the host name is unknown", false));
         }
     }
 
-    private void dial(NettyLink link, InetAddress host, int port) {
+    private void dial(NettyLink link, InetAddress host, int port, List<ChannelHandler> handlers) {
         new Bootstrap()
                 .group(events)
                 .channelFactory((ChannelFactory<Channel>) Sockets::newChannel)
                 .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_TIMEOUT_MILLIS)
                 // The address is resolved already, and a resolver would wake Netty's global thread at close.
                 .disableResolver()
-                .handler(link)
+                .handler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        handlers.forEach(channel.pipeline()::addLast);
+                    }
+                })
                 .connect(host, port)
                 .addListener(connected -> {
                     if (!connected.isSuccess()) {
@@ -182,6 +225,9 @@ public final class NettyLoop implements ThreadedLoop, Network {
         Thread running = thread.get();
         if (running != null) {
             Waits.join(running, JOIN_NANOS);
+        }
+        if (tls != null) {
+            tls.close();
         }
     }
 }

@@ -40,6 +40,11 @@ public interface Link {
      */
     default void exempt() {}
 
+    /** Who is at the other end. It is known from the first message on, and the link ends when it no longer holds. */
+    default Principal principal() {
+        return Principal.UNCHECKED;
+    }
+
     /** Sends what it can without waiting, and closes. */
     void close();
 }

@@ -100,6 +100,7 @@ final class MessageReader {
                         in.list(MessageReader::readSite));
             case Types.REMOVE_NODE -> new RemoveNode(in.varLong(), readReason(in));
             case Types.GOODBYE -> new Goodbye(choice(in, Types.FAREWELLS), in.string(MAX_REASON_BYTES));
+            case Types.TOKEN -> new Message.Token(in.string(Frames.GREETING_BYTES));
             case Types.HEARTBEAT -> new Heartbeat(in.varLong());
             case Types.PROPOSE -> new Propose(EntryCodec.readOrigin(in), readProposal(in));
             case Types.READ_STREAM -> new ReadStream(in.varLong(), readRange(in));
@@ -177,7 +178,8 @@ final class MessageReader {
                 in.varLong(),
                 in.list(MessageReader::readKey),
                 in.varLong(),
-                in.list(Guard::read));
+                in.list(Guard::read),
+                in.list(MAX_WRITES, MessageReader::readName));
     }
 
     private static Write readWrite(ByteReader in) {

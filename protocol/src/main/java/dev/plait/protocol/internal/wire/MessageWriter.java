@@ -60,7 +60,7 @@ final class MessageWriter {
             Proposal proposal = m.proposal();
             out.list(proposal.writes(), MessageWriter::writeWrite).varLong(proposal.snapshot());
             out.list(proposal.reads(), MessageWriter::writeKey).varLong(proposal.turn());
-            out.list(proposal.guards(), (to, guard) -> guard.write(to));
+            out.list(proposal.guards(), (to, guard) -> guard.write(to)).list(proposal.consulted(), ByteWriter::string);
         } else if (message instanceof Invoke m) {
             out.u8(Types.INVOKE)
                     .varLong(m.id())
@@ -123,6 +123,8 @@ final class MessageWriter {
             out.list(m.seeds(), (to, seed) -> seed.write(to))
                     .bool(m.established())
                     .varLong(m.uptimeMillis());
+        } else if (message instanceof Message.Token m) {
+            out.u8(Types.TOKEN).string(m.secret());
         } else if (message instanceof RemoveNode m) {
             out.u8(Types.REMOVE_NODE).varLong(m.id()).string(m.node());
         } else {

@@ -96,7 +96,10 @@ final class NodeMessages {
                     Promise.class,
                     (o, m) -> o.i64(m.renewedNanos()).i64(m.sentNanos()),
                     i -> new Promise(i.i64(), i.i64())),
-            new Kind<>(OpenWriter.class, (o, m) -> o.varLong(m.tag()), i -> new OpenWriter(i.varLong())),
+            new Kind<>(
+                    OpenWriter.class,
+                    (o, m) -> o.varLong(m.tag()).varLong(m.owner()),
+                    i -> new OpenWriter(i.varLong(), i.varLong())),
             new Kind<>(
                     FenceWriter.class,
                     (o, m) -> o.varLong(m.tag()).varLong(m.epoch()).varLong(m.writer()),

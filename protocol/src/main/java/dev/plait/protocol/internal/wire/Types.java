@@ -16,6 +16,7 @@ final class Types {
     static final int HEARTBEAT = 4;
     static final int PEER_HELLO = 5;
     static final int ENVELOPE = 6;
+    static final int TOKEN = 7;
     static final int PROPOSE = 10;
     static final int READ_STREAM = 11;
     static final int READ_ENTRY = 12;
@@ -49,9 +50,10 @@ final class Types {
     static final int MAGIC = 0x504c4154;
 
     // A constant's code is its index here.
-    static final List<Farewell> FAREWELLS = List.of(Farewell.RETRY, Farewell.FAILED, Farewell.INCOMPATIBLE);
-    static final List<Refusal> REFUSALS =
-            List.of(Refusal.INVALID, Refusal.TOO_LARGE, Refusal.FULL, Refusal.UNREADABLE, Refusal.UNAVAILABLE);
+    static final List<Farewell> FAREWELLS =
+            List.of(Farewell.RETRY, Farewell.FAILED, Farewell.INCOMPATIBLE, Farewell.DENIED);
+    static final List<Refusal> REFUSALS = List.of(
+            Refusal.INVALID, Refusal.TOO_LARGE, Refusal.FULL, Refusal.UNREADABLE, Refusal.UNAVAILABLE, Refusal.DENIED);
     static final List<Conflict.Cause> CAUSES =
             List.of(Conflict.Cause.CHANGED, Conflict.Cause.FORGOTTEN, Conflict.Cause.YIELDED, Conflict.Cause.UNGUARDED);
 

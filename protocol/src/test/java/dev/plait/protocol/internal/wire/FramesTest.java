@@ -30,8 +30,10 @@ class FramesTest {
     @Test
     void everyKindOfMessageSurvivesTheWire() {
         Set<Class<?>> kinds = new HashSet<>(List.of(Message.class.getPermittedSubclasses()));
-        kinds.remove(Reply.class);
-        kinds.addAll(List.of(Reply.class.getPermittedSubclasses()));
+        for (Class<?> family : List.of(Reply.class, Message.Request.class)) {
+            kinds.remove(family);
+            kinds.addAll(List.of(family.getPermittedSubclasses()));
+        }
         for (Message message : SampleMessages.ALL) {
             byte[] frame = SampleMessages.frame(message);
             assertThat(Frames.read(frame, frame.length))

@@ -152,10 +152,11 @@ final class Appends {
             } else if (doubt != null) {
                 request.giveUp(doubt);
             } else if (ordered && overtaken) {
-                // Only a refusal for lack of room lets a later write pass; sending this one again would swap the two.
+                // Only a refusal lets a later write pass; sending this one again would swap the two.
                 request.inDoubt = null;
                 request.giveUp(new StoreFullException(
-                        "The store had no room for this write, though it had for a later one. Write it again."));
+                        "The store refused this write, though it took a later one. It had no room for it, unless this"
+                                + " client lacks the right or is over its request rate. Write it again."));
             } else {
                 request.inDoubt = null;
                 unsent.addFirst(attempt);

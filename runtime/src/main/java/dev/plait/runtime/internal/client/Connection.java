@@ -18,6 +18,7 @@ import dev.plait.protocol.internal.message.Message.Welcome;
 import dev.plait.protocol.internal.seam.Endpoint;
 import dev.plait.protocol.internal.seam.Loop;
 import dev.plait.protocol.internal.seam.Network;
+import dev.plait.runtime.DeniedException;
 import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.StorageException;
 import java.util.ArrayDeque;
@@ -45,6 +46,7 @@ final class Connection implements Channel.Owner {
     private static final long FIRST_BACKOFF_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
     private static final long MAX_BACKOFF_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
     private static final long HEAD_START_NANOS = TimeUnit.MILLISECONDS.toNanos(150);
+    private static final long DENIED_BACKOFF_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final int SILENT_SECONDS = 10;
     /** Where there are other nodes, trying one is better than waiting. */
     static final int SILENT_SECONDS_IN_CLUSTER = 2;
@@ -64,6 +66,9 @@ final class Connection implements Channel.Owner {
 
         /** No connection to this store will ever work again. */
         void onFatal(Supplier<PlaitException> failure);
+
+        /** None will until somebody replaces credentials, which no call should wait for. */
+        void onDenied(Supplier<PlaitException> failure);
     }
 
     private final Loop loop;
@@ -76,6 +81,7 @@ final class Connection implements Channel.Owner {
     private final Map<Endpoint, String> problems = new LinkedHashMap<>();
     private final Map<Endpoint, Long> silentSince = new LinkedHashMap<>();
     private final Set<Endpoint> incompatible = new LinkedHashSet<>();
+    private final Set<Endpoint> denying = new LinkedHashSet<>();
     private final Map<Endpoint, Channel> dialing = new LinkedHashMap<>();
     /** The channel that was last welcomed. */
     private @Nullable Channel channel;
@@ -260,6 +266,7 @@ final class Connection implements Channel.Owner {
         }
         stopDialing();
         incompatible.clear();
+        denying.clear();
         problems.clear();
         silentSince.remove(from.endpoint);
         if (preferred != null && !preferred.self() && movedInEpoch != welcome.epoch()) {
@@ -304,8 +311,22 @@ final class Connection implements Channel.Owner {
             owner.onFatal(() -> new PlaitException(
                     lost.endpoint + " is not a Plait server: " + problem + ". Check the host and port in the URL."));
         } else {
+            if (farewell == Farewell.DENIED) {
+                denying.add(lost.endpoint);
+            } else {
+                denying.remove(lost.endpoint);
+            }
             redial(lost, problem);
+            if (isDeniedEverywhere()) {
+                owner.onDenied(() -> new DeniedException("Cannot use " + target.name() + ". " + problem));
+            }
         }
+    }
+
+    private boolean isDeniedEverywhere() {
+        return denying.containsAll(target.endpoints())
+                && (lastWelcome == null
+                        || lastWelcome.sites().stream().allMatch(site -> denying.contains(site.address())));
     }
 
     private void redial(Channel lost, String problem) {
@@ -327,7 +348,9 @@ final class Connection implements Channel.Owner {
         if (failedRounds == ROUNDS_BEFORE_WARNING) {
             log.warn("Cannot reach {} ({}); still trying", target.name(), describeProblems());
         }
-        long backoff = Math.min(MAX_BACKOFF_NANOS, FIRST_BACKOFF_NANOS << Math.min(failedRounds - 1, 10));
+        long backoff = isDeniedEverywhere()
+                ? DENIED_BACKOFF_NANOS
+                : Math.min(MAX_BACKOFF_NANOS, FIRST_BACKOFF_NANOS << Math.min(failedRounds - 1, 10));
         dialAfter(backoff / 2 + random.nextLong(backoff / 2));
     }
 

@@ -261,5 +261,11 @@ public final class LogClient {
         public void onFatal(Supplier<PlaitException> failure) {
             stop(failure);
         }
+
+        @Override
+        public void onDenied(Supplier<PlaitException> failure) {
+            deadlines.open().forEach(request -> request.giveUp(failure.get()));
+            prune();
+        }
     }
 }

@@ -4,10 +4,14 @@ import dev.plait.protocol.internal.local.CommitHints;
 import dev.plait.protocol.internal.netty.NettyLoop;
 import dev.plait.protocol.internal.seam.Network;
 import dev.plait.protocol.internal.thread.ThreadedLoop;
+import dev.plait.protocol.internal.tls.CredentialException;
+import dev.plait.protocol.internal.tls.Credentials;
+import dev.plait.runtime.DeniedException;
 import dev.plait.runtime.PlaitException;
 import java.time.Duration;
 import java.util.ServiceLoader;
 import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a URL into a connected client. */
 public final class LogClients {
@@ -54,8 +58,18 @@ public final class LogClients {
             throw new PlaitException("sync(false) is for an embedded store, and a plait:// URL names a server."
                     + " Leave it out, or start the server with --no-sync.");
         }
-        NettyLoop loop = new NettyLoop("plait-client");
+        NettyLoop loop = new NettyLoop("plait-client", credentialsOf(store));
         LogClient client = new LogClient(loop, loop, Target.servers(store.endpoints()), new SplittableRandom());
         return new ThreadedLogClient(client, loop, null, null, timeout, loop::close);
+    }
+
+    private static @Nullable Credentials credentialsOf(StoreUrl.Remote store) {
+        try {
+            return store.tls() == null
+                    ? null
+                    : Credentials.ofClient(store.tls(), store.tokenFile(), store.tokenVariable());
+        } catch (CredentialException e) {
+            throw new DeniedException(String.valueOf(e.getMessage()));
+        }
     }
 }

@@ -74,7 +74,10 @@ public final class PublicLog implements Log {
         }
         List<KeyHash> reads = conditions.keySet().stream().map(KeyHash::whole).toList();
         long snapshot = checkAddress(Collections.min(conditions.values()));
-        return log.append(new Proposal(writes, snapshot, reads, 0), conditions, log.deadline());
+        List<String> consulted = conditions.keySet().stream()
+                .filter(stream -> !entry.parts().containsKey(stream))
+                .toList();
+        return log.append(new Proposal(writes, snapshot, reads, 0, List.of(), consulted), conditions, log.deadline());
     }
 
     private static long addressOf(Outcome outcome, Map<String, Long> conditions) {

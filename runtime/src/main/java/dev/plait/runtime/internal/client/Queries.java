@@ -6,6 +6,7 @@ import dev.plait.protocol.internal.message.Message.Refused;
 import dev.plait.protocol.internal.message.Message.Reply;
 import dev.plait.protocol.internal.message.Message.Trimmed;
 import dev.plait.protocol.internal.seam.Loop;
+import dev.plait.runtime.DeniedException;
 import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.StorageException;
 import dev.plait.runtime.StoreFullException;
@@ -146,6 +147,7 @@ final class Queries {
                 case TOO_LARGE -> new TooLargeException(refused.reason());
                 case FULL -> new StoreFullException(refused.reason());
                 case UNAVAILABLE -> new UnavailableException(refused.reason());
+                case DENIED -> new DeniedException(refused.reason());
                 case UNREADABLE -> new StorageException(refused.reason());
             };
         }

@@ -43,8 +43,13 @@ final class Recheck {
                     if (reply.bounds().tail() > readAt) {
                         request.complete(conflictOn(stream));
                     } else if (--streamsLeft == 0) {
-                        onUnchanged.accept(
-                                new Proposal(proposal.writes(), now.mark(), proposal.reads(), 0, proposal.guards()));
+                        onUnchanged.accept(new Proposal(
+                                proposal.writes(),
+                                now.mark(),
+                                proposal.reads(),
+                                0,
+                                proposal.guards(),
+                                proposal.consulted()));
                     }
                 });
             });

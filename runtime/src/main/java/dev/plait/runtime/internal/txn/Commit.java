@@ -5,11 +5,9 @@ import dev.plait.protocol.internal.entry.KeyHash;
 import dev.plait.protocol.internal.entry.Proposal;
 import dev.plait.protocol.internal.entry.Write;
 import dev.plait.runtime.ConflictException;
-import dev.plait.runtime.StoreFullException;
 import dev.plait.runtime.internal.client.LogAccess;
 import dev.plait.runtime.internal.client.Outcome;
 import dev.plait.runtime.internal.life.Lifeline;
-import dev.plait.runtime.internal.life.Trimmer;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -39,8 +37,12 @@ final class Commit {
         List<Write> writes = new ArrayList<>();
         List<KeyHash> reads = new ArrayList<>();
         Map<String, Long> streamsRead = new HashMap<>();
+        List<String> consulted = new ArrayList<>(watched);
         for (Footprint footprint : footprints) {
             footprint.addWritesTo(writes);
+            if (footprint.writes().isEmpty() && (footprint.wasRead() || footprint.needsGuard())) {
+                consulted.add(footprint.stream);
+            }
             if (footprint.wasRead()) {
                 footprint.addReadsTo(reads);
                 streamsRead.put(footprint.stream, snapshot);
@@ -52,8 +54,10 @@ final class Commit {
         }
         long deadline = log.deadline();
         for (long held = turn; ; held = 0) {
-            Outcome outcome =
-                    relief.append(log, new Proposal(writes, reads.isEmpty() ? 0 : snapshot, reads, held, guards()), streamsRead);
+            Outcome outcome = relief.append(
+                    log,
+                    new Proposal(writes, reads.isEmpty() ? 0 : snapshot, reads, held, guards(), consulted),
+                    streamsRead);
             if (outcome instanceof Outcome.Committed committed) {
                 address = committed.address();
                 footprints.forEach(footprint -> footprint.onCommitted(address));

@@ -1,14 +1,15 @@
 package dev.plait.runtime.internal.txn;
 
+import dev.plait.protocol.internal.entry.Proposal;
+import dev.plait.protocol.internal.entry.Write;
+import dev.plait.runtime.StoreFullException;
+import dev.plait.runtime.internal.client.LogAccess;
+import dev.plait.runtime.internal.client.Outcome;
+import dev.plait.runtime.internal.life.Trimmer;
 import java.util.ArrayList;
 import java.util.List;
-import dev.plait.runtime.internal.client.LogAccess;
 import java.util.Map;
-import dev.plait.runtime.internal.client.Outcome;
-import dev.plait.protocol.internal.entry.Proposal;
-import dev.plait.runtime.StoreFullException;
-import dev.plait.runtime.internal.life.Trimmer;
-import dev.plait.protocol.internal.entry.Write;
+
 /** How much space a write leads to being freed, which decides whether a store that has no room takes it. */
 public enum Relief {
     NONE,
@@ -26,8 +27,13 @@ public enum Relief {
             }
             List<Write> writes = new ArrayList<>(proposal.writes());
             writes.add(Trimmer.RELEASES_SPACE);
-            Proposal urgent =
-                    new Proposal(writes, proposal.snapshot(), proposal.reads(), proposal.turn(), proposal.guards());
+            Proposal urgent = new Proposal(
+                    writes,
+                    proposal.snapshot(),
+                    proposal.reads(),
+                    proposal.turn(),
+                    proposal.guards(),
+                    proposal.consulted());
             return log.append(urgent, streamsRead, log.deadline()).await();
         }
     }

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Tells another node's connection from a client's by its first message, since both come to the same port. */
 @RequiredArgsConstructor
 final class Doorway implements Link.Listener {
+    private final Link link;
     private final Session session;
     private final Supplier<Link.Listener> asPeer;
     private Link.@Nullable Listener chosen;
@@ -18,7 +19,7 @@ final class Doorway implements Link.Listener {
     public boolean onMessage(Message message) {
         if (chosen == null) {
             chosen = session;
-            if (message instanceof PeerHello) {
+            if (message instanceof PeerHello && link.principal().node()) {
                 session.end();
                 chosen = asPeer.get();
             }

@@ -28,6 +28,7 @@ import dev.plait.protocol.internal.seam.LayoutStore;
 import dev.plait.protocol.internal.seam.Link;
 import dev.plait.protocol.internal.seam.Loop;
 import dev.plait.protocol.internal.seam.Network;
+import dev.plait.server.internal.security.RequestRates;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -63,6 +64,7 @@ public final class Node {
     private final Listener listener;
     private final CommitHints hints = new CommitHints();
     private final LayoutCell cell;
+    private final RequestRates unlimited;
     private final Post post;
     private final Tenure tenure;
     private final @Nullable Membership membership;
@@ -89,6 +91,7 @@ public final class Node {
         this.self = new NodeId(directory.incarnation());
         this.loop = loop;
         this.listener = listener;
+        this.unlimited = new RequestRates(loop, Long.MAX_VALUE);
         this.cell = new LayoutCell(directory.layoutCell(), loop, threads.writer(), this::fail);
         Layout layout = cell.layout();
         if (layout != null && layout.isAlone() && !layout.hasSeat(self)) {
@@ -168,19 +171,26 @@ public final class Node {
 
     /** Takes a connection from its own {@link ObjectHost}, which does not count as a client. */
     public Link.Listener acceptOwn(Link link) {
-        Session session = new Session(this, loop, link);
-        sessions.add(session);
-        beatLater(session, Math.floorMod(KeyHash.mix(accepted++), Message.HEARTBEAT_NANOS));
+        Session session = open(link, unlimited);
         ownSessions.add(session);
         return session;
     }
 
-    /** Takes a connection from a client or another node. */
+    /** Takes a connection from a client or another node, at any rate of requests. */
     public Link.Listener accept(Link link) {
-        Session session = new Session(this, loop, link);
+        return accept(link, unlimited);
+    }
+
+    public Link.Listener accept(Link link, RequestRates rates) {
+        Session session = open(link, rates);
+        return membership == null ? session : new Doorway(link, session, () -> membership.accept(link));
+    }
+
+    private Session open(Link link, RequestRates rates) {
+        Session session = new Session(this, loop, link, rates);
         sessions.add(session);
         beatLater(session, Math.floorMod(KeyHash.mix(accepted++), Message.HEARTBEAT_NANOS));
-        return membership == null ? session : new Doorway(session, () -> membership.accept(link));
+        return session;
     }
 
     /** Why it does not serve, or null if it does or is about to. */

@@ -22,6 +22,7 @@ import dev.plait.protocol.internal.message.Message.Invoke;
 import dev.plait.protocol.internal.message.Message.InvokeReply;
 import dev.plait.protocol.internal.message.Message.ListStreams;
 import dev.plait.protocol.internal.message.Message.MarkReply;
+import dev.plait.protocol.internal.message.Message.NamesReply;
 import dev.plait.protocol.internal.message.Message.PeerHello;
 import dev.plait.protocol.internal.message.Message.Propose;
 import dev.plait.protocol.internal.message.Message.ReadEntry;
@@ -44,6 +45,8 @@ import dev.plait.protocol.internal.message.NodeMessage.OpenWriter;
 import dev.plait.protocol.internal.message.NodeMessage.ReleaseTurn;
 import dev.plait.protocol.internal.seam.Link;
 import dev.plait.protocol.internal.seam.Loop;
+import dev.plait.server.internal.security.Access;
+import dev.plait.server.internal.security.RequestRates;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -81,10 +84,16 @@ final class Session implements Link.Listener, Appender.Writer {
     private final Node node;
     private final Loop loop;
     private final Link link;
+    private final RequestRates rates;
     private final Set<Long> turns = new LinkedHashSet<>();
     private final Map<Long, Followers.Parked> follows = new LinkedHashMap<>();
     private @Nullable Roles roles;
     private @Nullable Hello hello;
+    private @Nullable Access access;
+    private RequestRates.@Nullable Allowance allowance;
+    /** Whether the message at hand has been let in already, and was left unread. */
+    private boolean offeredAgain;
+
     private long writer;
     private int openReads;
     private int openQuestions;
@@ -98,6 +107,11 @@ final class Session implements Link.Listener, Appender.Writer {
         if (writer == 0) {
             if (message instanceof Hello first && hello == null) {
                 onHello(first);
+            } else if (message instanceof PeerHello && !link.principal().node()) {
+                dismiss(new Goodbye(
+                        Farewell.DENIED,
+                        "The certificate of '" + link.principal().name()
+                                + "' is not a node's. Issue a node's with plait certs issue --node."));
             } else if (message instanceof PeerHello) {
                 dismiss(new Goodbye(Farewell.RETRY, "it stands alone; start it with --seeds too"));
             } else {
@@ -105,11 +119,37 @@ final class Session implements Link.Listener, Appender.Writer {
             }
             return true;
         }
-        return link.isWritable() && onRequest(message, requireNonNull(roles));
+        if (!link.isWritable()) {
+            return false;
+        }
+        Refused refusal = !offeredAgain && message instanceof Message.Request request ? refusalOf(request) : null;
+        if (refusal != null) {
+            reply(refusal);
+            return true;
+        }
+        offeredAgain = !onRequest(message, requireNonNull(roles));
+        return !offeredAgain;
+    }
+
+    private @Nullable Refused refusalOf(Message.Request request) {
+        // A fence that had to be repeated would come after the writes that it must precede.
+        String excess =
+                request instanceof Fence ? null : requireNonNull(allowance).excess();
+        if (excess != null) {
+            return new Refused(request.id(), Refusal.UNAVAILABLE, excess);
+        }
+        String denial = access().denial(request);
+        return denial == null ? null : new Refused(request.id(), Refusal.DENIED, denial);
+    }
+
+    private Access access() {
+        return requireNonNull(access);
     }
 
     private void onHello(Hello first) {
         hello = first;
+        access = new Access(link.principal());
+        allowance = rates.of(link.principal());
         admit();
         if (!closed && node.roles() == null) {
             loop.schedule(HELLO_WAIT_NANOS, () -> {
@@ -133,7 +173,10 @@ final class Session implements Link.Listener, Appender.Writer {
             dismiss(refusal);
         } else if (serving != null) {
             roles = serving;
-            serving.stub().ask(OpenWriter::new, answer -> welcome(greeting, serving.layout(), answer));
+            serving.stub()
+                    .ask(
+                            tag -> new OpenWriter(tag, access().owner()),
+                            answer -> welcome(greeting, serving.layout(), answer));
         }
     }
 
@@ -188,11 +231,11 @@ final class Session implements Link.Listener, Appender.Writer {
         } else if (message instanceof ReadStream m) {
             return read(reply -> to.reads().onReadStream(m, reply));
         } else if (message instanceof ReadEntry m) {
-            return read(reply -> to.reads().onReadEntry(m, reply));
+            return read(reply -> to.reads().onReadEntry(m, found -> reply.accept(access().visible(found))));
         } else if (message instanceof GetBounds m) {
             return read(reply -> to.reads().onGetBounds(m, reply));
         } else if (message instanceof ListStreams m) {
-            return read(reply -> to.reads().onListStreams(m, reply));
+            return read(reply -> list(to, m, m.limit(), reply));
         } else if (message instanceof Invoke m) {
             return invoke(to, m);
         } else if (message instanceof Follow m) {
@@ -204,7 +247,7 @@ final class Session implements Link.Listener, Appender.Writer {
         } else if (message instanceof Fence m) {
             return ask(to, m.id(), tag -> new FenceWriter(tag, m.epoch(), m.writer()));
         } else if (message instanceof TakeTurn m) {
-            return ask(to, m.id(), tag -> new ClaimTurn(tag, writer, m.keys(), m.holdNanos()));
+            return ask(to, m.id(), tag -> new ClaimTurn(tag, writer, access().claimable(m.keys()), m.holdNanos()));
         } else if (message instanceof EndTurn m) {
             turns.remove(m.turn());
             to.stub().tell(new ReleaseTurn(writer, m.turn()));
@@ -250,6 +293,26 @@ final class Session implements Link.Listener, Appender.Writer {
         return true;
     }
 
+    /** Goes on past pages that are all hidden, since an empty answer ends a listing. */
+    private void list(Roles to, ListStreams request, int wanted, Consumer<Reply> reply) {
+        to.reads().onListStreams(request, found -> {
+            if (!(found instanceof NamesReply all && access().visible(all) instanceof NamesReply shown)) {
+                reply.accept(found);
+            } else if (shown.names().size() > wanted) {
+                reply.accept(new NamesReply(request.id(), shown.names().subList(0, wanted), true));
+            } else if (!shown.names().isEmpty() || !all.more()) {
+                reply.accept(shown);
+            } else if (!closed) {
+                String last = all.names().get(all.names().size() - 1);
+                list(
+                        to,
+                        new ListStreams(request.id(), request.prefix(), last, Limits.PAGE_NAMES, request.emptied()),
+                        wanted,
+                        reply);
+            }
+        });
+    }
+
     private void follow(Roles to, Follow request) {
         unfollow(to, request.id());
         if (follows.size() >= MAX_FOLLOWS) {
@@ -259,8 +322,9 @@ final class Session implements Link.Listener, Appender.Writer {
                     "This client has " + MAX_FOLLOWS + " watches, which is the limit. Close some."));
             return;
         }
-        Followers.Parked parked = new Followers.Parked(request, reply -> {
+        Followers.Parked parked = new Followers.Parked(request, answer -> {
             follows.remove(request.id());
+            Reply reply = access().visible(answer);
             long bytes = reply instanceof StretchReply found
                     ? found.stretch().entries().stream()
                             .mapToLong(entry -> EntryCodec.maxBytes(entry.parts()))

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.plait.protocol.internal.seam.Endpoint;
+import dev.plait.protocol.internal.tls.CredentialException;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
@@ -83,8 +84,11 @@ final class Dialer {
     }
 
     /** Null unless the server is surely of no use: one that has this command switched off is worth a try. */
-    private static @Nullable String probe(Endpoint server) {
-        try (Socket socket = new Socket()) {
+    private @Nullable String probe(Endpoint server) {
+        try (Socket socket = servers.transport().newSocket()) {
+            if (socket == null) {
+                return null;
+            }
             socket.connect(Ports.resolve(server), ANSWER_MILLIS);
             socket.setSoTimeout(ANSWER_MILLIS);
             socket.getOutputStream().write("srvr".getBytes(US_ASCII));
@@ -95,12 +99,14 @@ final class Dialer {
         } catch (SocketTimeoutException e) {
             return "does not answer";
         } catch (IOException e) {
-            return "is down";
+            return e.getCause() instanceof CredentialException why
+                    ? "is not trusted (" + why.getMessage() + ")"
+                    : "is down";
         }
     }
 
     private @Nullable String connect(Endpoint server) throws InterruptedException {
-        Session session = Session.open(server);
+        Session session = Session.open(server, servers.transport());
         boolean won = false;
         try {
             if (!session.curator().blockUntilConnected(ANSWER_MILLIS, MILLISECONDS)) {

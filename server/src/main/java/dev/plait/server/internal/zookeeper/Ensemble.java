@@ -38,6 +38,7 @@ final class Ensemble implements Sessions.Servers, AutoCloseable {
     private final Endpoint self;
     private final List<Endpoint> seeds;
     private final Function<byte[], Seating> decode;
+    private final Transport transport;
     private final Sessions sessions = new Sessions(this);
     private final Register register = new Register(sessions, "");
     private final Thread thread = Daemons.named("plait-ensemble").newThread(this::run);
@@ -54,7 +55,14 @@ final class Ensemble implements Sessions.Servers, AutoCloseable {
     /** @param ticket a number that no other reading has */
     private record Reading(long ticket, Voters voters, byte @Nullable [] layout) {}
 
-    Ensemble(Path directory, Endpoint listen, Endpoint self, List<Endpoint> seeds, Function<byte[], Seating> decode) {
+    Ensemble(
+            Path directory,
+            Endpoint listen,
+            Endpoint self,
+            List<Endpoint> seeds,
+            Function<byte[], Seating> decode,
+            Transport transport) {
+        this.transport = transport;
         this.directory = directory;
         this.listen = listen;
         this.self = self;
@@ -115,6 +123,7 @@ final class Ensemble implements Sessions.Servers, AutoCloseable {
                 news.drainPermits();
                 boolean review = System.nanoTime() - reviewed > REVIEW_NANOS;
                 reviewed = review ? System.nanoTime() : reviewed;
+                transport.review();
                 step(review);
             }
         } catch (InterruptedException e) {
@@ -161,7 +170,7 @@ final class Ensemble implements Sessions.Servers, AutoCloseable {
             Seat seat = Seat.load(directory);
             if (seat != null && seat.node().equals(self)) {
                 voters = seat.committed().nodes();
-                peer = Peer.resume(directory, listen, seat);
+                peer = Peer.resume(directory, listen, seat, transport);
                 return;
             }
         } catch (IOException e) {
@@ -171,7 +180,7 @@ final class Ensemble implements Sessions.Servers, AutoCloseable {
         Long id = founders.idAt(self);
         if (mayFound && id != null) {
             voters = founders.nodes();
-            peer = Peer.create(directory, listen, new Seat(id, self, founders, founders));
+            peer = Peer.create(directory, listen, new Seat(id, self, founders, founders), transport);
         }
     }
 
@@ -221,7 +230,7 @@ final class Ensemble implements Sessions.Servers, AutoCloseable {
         } else if (running == null || !knowsAnyOf(running.seat().committed(), current)) {
             stopServer();
             long id = Seating.MAX_VOTERS + reading.ticket();
-            peer = Peer.create(directory, listen, new Seat(id, self, current, current));
+            peer = Peer.create(directory, listen, new Seat(id, self, current, current), transport);
         }
     }
 
@@ -273,6 +282,11 @@ final class Ensemble implements Sessions.Servers, AutoCloseable {
         }
         byte[] layout = register.peek(curator);
         return layout != null && decode.apply(layout).cluster().equals(seating.cluster());
+    }
+
+    @Override
+    public Transport transport() {
+        return transport;
     }
 
     @Override

@@ -16,8 +16,8 @@ import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.common.X509Exception;
 import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.server.DataNode;
-import org.apache.zookeeper.server.NIOServerCnxnFactory;
 import org.apache.zookeeper.server.PurgeTxnLog;
+import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.ZKDatabase;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.apache.zookeeper.server.quorum.Leader;
@@ -58,27 +58,28 @@ final class Peer extends QuorumPeer {
     }
 
     /** Starts a server with an empty log, in place of whatever the directory held. */
-    static Peer create(Path directory, Endpoint listen, Seat seat) throws IOException {
+    static Peer create(Path directory, Endpoint listen, Seat seat, Transport transport) throws IOException {
         Seat.erase(directory);
-        return launch(directory, listen, seat, true);
+        return launch(directory, listen, seat, transport, true);
     }
 
-    static Peer resume(Path directory, Endpoint listen, Seat seat) throws IOException {
+    static Peer resume(Path directory, Endpoint listen, Seat seat, Transport transport) throws IOException {
         if (!Files.exists(logDirectory(directory).resolve(CURRENT_EPOCH_FILENAME))) {
             throw new IOException(logDirectory(directory) + " has lost its files");
         }
-        return launch(directory, listen, seat, false);
+        return launch(directory, listen, seat, transport, false);
     }
 
     private static Path logDirectory(Path directory) {
         return directory.resolve(FileTxnSnapLog.version + FileTxnSnapLog.VERSION);
     }
 
-    private static Peer launch(Path directory, Endpoint listen, Seat seat, boolean fresh) throws IOException {
+    private static Peer launch(Path directory, Endpoint listen, Seat seat, Transport transport, boolean fresh)
+            throws IOException {
         Globals.apply();
         Peer peer = new Peer(directory, listen, seat);
         try {
-            peer.configure();
+            peer.configure(transport);
             if (fresh) {
                 peer.getLastLoggedZxid(); // Creates the log's files, which a seat must never be without.
                 Seat.sync(logDirectory(directory));
@@ -97,7 +98,7 @@ final class Peer extends QuorumPeer {
         }
     }
 
-    private void configure() throws IOException, QuorumPeerConfig.ConfigException {
+    private void configure(Transport transport) throws IOException, QuorumPeerConfig.ConfigException {
         setDaemon(true);
         setMyid(seat.id());
         setElectionType(FAST_LEADER_ELECTION);
@@ -127,7 +128,7 @@ final class Peer extends QuorumPeer {
             setLastSeenQuorumVerifier(verifier(seat.proposed().text()), false);
         }
         initConfigInZKDatabase();
-        NIOServerCnxnFactory clients = new NIOServerCnxnFactory();
+        ServerCnxnFactory clients = transport.equip(this);
         clients.configure(Ports.resolve(Ports.client(listen)), MAX_CLIENTS_PER_HOST);
         setCnxnFactory(clients);
         initialize();

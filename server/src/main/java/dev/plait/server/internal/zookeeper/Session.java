@@ -10,9 +10,10 @@ import org.apache.curator.retry.RetryNTimes;
 record Session(Endpoint server, CuratorFramework curator, CompletableFuture<Boolean> lost) {
     private static final int TIMEOUT_MILLIS = 10_000;
 
-    static Session open(Endpoint server) {
+    static Session open(Endpoint server, Transport transport) {
         CuratorFramework curator = CuratorFrameworkFactory.builder()
                 .connectString(server.toString())
+                .zkClientConfig(transport.clientConfig())
                 .sessionTimeoutMs(TIMEOUT_MILLIS)
                 .connectionTimeoutMs(100)
                 .retryPolicy(new RetryNTimes(0, 0))

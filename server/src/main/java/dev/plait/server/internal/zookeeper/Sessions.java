@@ -38,6 +38,10 @@ final class Sessions implements AutoCloseable {
 
         /** The operator's message, given what is wrong with each server. */
         String explain(String trouble);
+
+        default Transport transport() {
+            return Transport.PLAIN;
+        }
     }
 
     interface Work<T> {

@@ -5,6 +5,7 @@ import dev.plait.protocol.internal.layout.Layout;
 import dev.plait.protocol.internal.layout.Member;
 import dev.plait.protocol.internal.seam.Endpoint;
 import dev.plait.protocol.internal.seam.LayoutStore;
+import dev.plait.protocol.internal.tls.Credentials;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -44,8 +45,15 @@ public final class ZooKeeperLayoutStore implements LayoutStore, AutoCloseable {
 
     /** In the ensemble that the nodes run themselves; this node's part of it lives in {@code directory}. */
     public static ZooKeeperLayoutStore embedded(
-            Executor loop, Path directory, Endpoint listen, Endpoint advertised, List<Endpoint> seeds) {
-        Ensemble ensemble = new Ensemble(directory, listen, advertised, seeds, bytes -> seating(Layout.decode(bytes)));
+            Executor loop,
+            Path directory,
+            Endpoint listen,
+            Endpoint advertised,
+            List<Endpoint> seeds,
+            @Nullable Credentials credentials) {
+        Transport transport = credentials == null ? Transport.PLAIN : new TlsTransport(credentials);
+        Ensemble ensemble =
+                new Ensemble(directory, listen, advertised, seeds, bytes -> seating(Layout.decode(bytes)), transport);
         ensemble.start();
         return new ZooKeeperLayoutStore(loop, ensemble.register(), ensemble::close, ensemble);
     }

@@ -55,7 +55,7 @@ class EnsembleTest {
         }
 
         void start() {
-            ensemble = new Ensemble(data, address, address, seeds, EnsembleTest.this::decode);
+            ensemble = new Ensemble(data, address, address, seeds, EnsembleTest.this::decode, Transport.PLAIN);
             ensemble.start();
             if (layout == null) {
                 ensemble.found();
@@ -249,7 +249,8 @@ class EnsembleTest {
     @Test
     void startsNothingBeforeItIsToldOfACluster() throws Exception {
         TestNode node = new TestNode();
-        node.ensemble = new Ensemble(node.data, node.address, node.address, List.of(node.address), this::decode);
+        node.ensemble = new Ensemble(
+                node.data, node.address, node.address, List.of(node.address), this::decode, Transport.PLAIN);
         node.ensemble.start();
         Thread.sleep(1500);
         assertThatThrownBy(node::read).hasMessageContaining("waits for the other nodes");
