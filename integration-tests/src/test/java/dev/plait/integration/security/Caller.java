@@ -12,6 +12,7 @@ import dev.plait.server.PlaitServer;
 import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketException;
@@ -30,7 +31,7 @@ final class Caller implements AutoCloseable {
 
     private Caller(SSLContext context, int port) throws IOException {
         socket = context == null ? new Socket() : context.getSocketFactory().createSocket();
-        socket.connect(new InetSocketAddress("127.0.0.1", port));
+        socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
         socket.setSoTimeout(30_000);
         socket.setTcpNoDelay(true);
     }

@@ -39,7 +39,7 @@ class DocumentedCommandsTest {
                 .toList();
         assertThat(lines).anyMatch(line -> line.contains("# fails"));
         for (String line : lines) {
-            String[] halves = line.split(" +# fails: ");
+            String[] halves = line.split(" +# fails: ", 2);
             String[] words = Stream.of(halves[0].split(" "))
                     .map(word -> word.replace("'", "")
                             .replace("pki/", directory + "/pki/")
