@@ -1,5 +1,6 @@
 package dev.plait.simulator;
 
+import java.time.Duration;
 import dev.plait.logunit.internal.store.StoreOptions;
 import dev.plait.protocol.internal.seam.Endpoint;
 import java.util.List;
@@ -79,6 +80,7 @@ final class Simulation {
         world.options = StoreOptions.builder()
                 .segmentBytes(2048L << random.nextInt(5))
                 .cacheBytes(random.nextInt(3) * 8000L)
+.scrubInterval(random.nextInt(4) == 0 ? Duration.ofMillis(700) : Duration.ofDays(1))
                 .build();
         world.conflictKeys = random.nextBoolean() ? 1000 : random.nextInt(2, 20);
         world.copies = random.nextInt(5) == 0 ? 2 : 3;

@@ -1,5 +1,10 @@
 package dev.plait.cli.internal;
 
+import dev.plait.server.internal.Addresses;
+import dev.plait.server.internal.Backstage;
+import dev.plait.protocol.internal.seam.Endpoint;
+import java.util.List;
+import lombok.extern.slf4j.Slf4j;
 import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.internal.client.StoreUrl;
 import dev.plait.server.PlaitServer;
@@ -19,7 +24,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 /** Serves until SIGTERM, until it is removed from its cluster, or until the disk fails. */
-@Command(name = "server", description = "Run a node, alone or in a cluster.", sortOptions = false)
+@Command(name = "server", description = {"Run a node, alone or in a cluster.",
+"An option that is not given here is taken from a variable, as PLAIT_HISTORY_WINDOW, or else from the --config file."},
+sortOptions = false, preprocessor = Configuration.class)
+@Slf4j
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class ServerCommand implements Callable<Integer> {
     /** Ties a node to the process that started it, which may be killed without a chance to stop its children. */
@@ -28,14 +36,18 @@ public final class ServerCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
 
-    @Option(names = "--data", required = true, paramLabel = "DIR", description = "The data directory; made if missing.")
+    @Option(names = Configuration.OPTION, paramLabel = "FILE", description = "Lines like 'history-window = 1h', for any of these options.")
+@SuppressWarnings("UnusedVariable") // Configuration has read it by now.
+private @Nullable Path config;
+
+@Option(names = "--data", required = true, paramLabel = "DIR", description = "The data directory; made if missing.")
     private Path data;
 
     @Option(
             names = "--listen",
             paramLabel = "HOST:PORT",
             defaultValue = "127.0.0.1:7400",
-            description = "Where to listen (default: ${DEFAULT-VALUE}). A node of a cluster also uses the three ports"
+            description = "Where to listen (default: ${DEFAULT-VALUE}). A node also uses up to four ports"
                     + " above. Port 0 takes any free one.")
     private String listen;
 
@@ -97,8 +109,15 @@ public final class ServerCommand implements Callable<Integer> {
             description = "Requests a second from one principal or, without TLS, one connection (default: 1000000).")
     private @Nullable Long maxRequestRate;
 
-    @Mixin
-    private ObjectOptions objects = new ObjectOptions();
+    @Option(names = "--admin", paramLabel = "HOST:PORT",
+description = "Where to serve /health, /ready, /metrics and the console, or 'off' (default: four ports above --listen).")
+private @Nullable String admin;
+
+@Mixin
+private DiskOptions disk = new DiskOptions();
+
+@Mixin
+private ObjectOptions objects = new ObjectOptions();
 
     @Option(
             names = "--allow-deploy",
@@ -113,7 +132,8 @@ public final class ServerCommand implements Callable<Integer> {
     @Option(names = UNTIL_END_OF_INPUT, hidden = true)
     private boolean untilEndOfInput;
 
-    private volatile int exitStatus;
+    private @Nullable Endpoint adminAddress;
+private volatile int exitStatus;
 
     @Override
     public Integer call() throws InterruptedException {
@@ -123,7 +143,8 @@ public final class ServerCommand implements Callable<Integer> {
             new Thread(() -> stopAtEndOfInput(server), "plait-input").start();
         }
         try {
-            if (server.awaitReady()) {
+            openAdminPort(server);
+if (server.awaitReady()) {
                 spec.commandLine().getOut().println("ready " + server.url());
                 BlobUpkeep.start(tls == null ? server.url() : StoreUrl.with(server.url(), StoreUrl.TLS, tls));
             }
@@ -148,9 +169,38 @@ public final class ServerCommand implements Callable<Integer> {
         set("--copies", copies, builder::copies);
         set("--catch-up-rate", catchUpRate, builder::catchUpRate);
         set("--allow-deploy", allowDeploy, builder::allowDeploy);
-        objects.applyTo(builder);
-        return builder;
+        set("--admin", isAdminOff() ? null : admin, text -> {
+    Endpoint address = Addresses.parse(text);
+    Addresses.requireProtection(address, tls != null, insecure);
+    adminAddress = address;
+});
+disk.applyTo(builder);
+objects.applyTo(builder);
+return builder;
+}
+
+private boolean isAdminOff() {
+    return admin != null && admin.strip().equalsIgnoreCase("off");
+}
+
+/** It ends with the process. A port that nobody asked for is not worth stopping the node for. */
+private void openAdminPort(PlaitServer server) {
+    if (isAdminOff()) {
+        return;
     }
+    Endpoint own = Backstage.of(server).listen();
+    boolean anyPort = Addresses.parse(listen).port() == 0 || own.port() + AdminPort.OFFSET > 65535;
+    Endpoint address = adminAddress != null ? adminAddress : new Endpoint(own.host(), anyPort ? 0 : own.port() + AdminPort.OFFSET);
+    try {
+        log.info("The console, /health, /ready and /metrics are at {}", new AdminPort(server, address).url());
+    } catch (IOException e) {
+        String problem = "Cannot serve the console and metrics on " + address + ": " + e.getMessage() + ". Choose another port with --admin.";
+        if (adminAddress != null) {
+            throw new PlaitException(problem, e);
+        }
+        log.warn("{}", problem);
+    }
+}
 
     private <T> void set(String option, @Nullable T value, Consumer<T> setter) {
         Commands.set(spec, option, value, setter);
@@ -165,7 +215,7 @@ public final class ServerCommand implements Callable<Integer> {
                 .map(name -> switch (name) {
                     case "sequencer" -> Role.SEQUENCER;
                     case "log-unit" -> Role.LOG_UNIT;
-                    default -> throw new PlaitException("'" + name + "' is no role. Name sequencer, log-unit or both.");
+                    default -> throw new PlaitException("'" + name + "' is no role. Name sequencer, log-unit or both. " + Spelling.didYouMean(name, List.of("sequencer", "log-unit")));
                 })
                 .toArray(Role[]::new);
     }

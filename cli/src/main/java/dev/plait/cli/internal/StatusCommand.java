@@ -53,7 +53,7 @@ public final class StatusCommand implements Runnable {
         }
     }
 
-    private static Map<String, Object> factsOf(NodeStatus status) {
+    static Map<String, Object> factsOf(NodeStatus status) {
         Map<String, Object> facts = new LinkedHashMap<>();
         facts.put("state", status.fullReason() == null ? "serving" : "full");
         if (status.fullReason() != null) {
@@ -68,7 +68,7 @@ public final class StatusCommand implements Runnable {
         return facts;
     }
 
-    private static Map<String, Object> factsOf(MemberStatus node) {
+    static Map<String, Object> factsOf(MemberStatus node) {
         Member member = node.member();
         List<String> roles = new ArrayList<>();
         if (member.sequencer()) {

@@ -75,7 +75,8 @@ public final class Appender {
 
     /** The connection that a proposal came from. */
     public interface Writer {
-        void reply(Reply reply);
+        /** The answer, and how long the proposal has waited for it. */
+void onDecided(Proposal proposal, Reply reply, long nanos);
 
         /** Its writer id is fenced, so neither this proposal nor any later one will land. */
         void onFenced();
@@ -86,8 +87,19 @@ public final class Appender {
         void onLessBusy();
     }
 
-    private record Pending(
-            Writer writer, Origin origin, Proposal proposal, List<Part> parts, long bytes, long roomBytes) {}
+    /** What keeps ordinary writes out, beyond this node's own disk. Each is a reason with its remedy, or null. */
+public interface Shortage {
+    /** Another node's disk. */
+    @Nullable
+    String fullReason();
+
+    /** Any node's quota. */
+    @Nullable
+    String quotaReason();
+}
+
+private record Pending(
+Writer writer, Origin origin, Proposal proposal, List<Part> parts, long bytes, long roomBytes, long offeredNanos) {}
 
     private record Granted(Pending pending, long previous) {}
 
@@ -104,7 +116,7 @@ public final class Appender {
     private final Outbox outbox;
     private final Layout layout;
     private final EntryStore store;
-    private final Supplier<@Nullable String> clusterFull;
+    private final Shortage shortage;
     private final ArrayDeque<Pending> arrived = new ArrayDeque<>();
     private final Map<Long, Pending> undecided = new LinkedHashMap<>();
     private final Map<Long, Batch> storing = new LinkedHashMap<>();
@@ -118,9 +130,8 @@ public final class Appender {
     private boolean admissionScheduled;
     private boolean stopped;
 
-    /** Takes the way to learn why a cluster has no room, if it has none. */
-    public Appender(Loop loop, Outbox outbox, Layout layout, EntryStore store, Supplier<@Nullable String> clusterFull) {
-        this.clusterFull = clusterFull;
+    public Appender(Loop loop, Outbox outbox, Layout layout, EntryStore store, Shortage shortage) {
+this.shortage = shortage;
         this.loop = loop;
         this.outbox = outbox;
         this.layout = layout;
@@ -139,15 +150,15 @@ public final class Appender {
         String excess = proposal.excess();
         List<Part> parts = proposal.parts();
         if (excess != null) {
-            writer.reply(new Refused(origin.sequence(), Refusal.TOO_LARGE, excess));
+            writer.onDecided(proposal, new Refused(origin.sequence(), Refusal.TOO_LARGE, excess), 0);
         } else if (!namesDistinctStreams(parts)) {
-            writer.reply(new Refused(
-                    origin.sequence(), Refusal.INVALID, "An entry needs one part for each of one or more streams."));
+            String why = "An entry needs one part for each of one or more streams.";
+writer.onDecided(proposal, new Refused(origin.sequence(), Refusal.INVALID, why), 0);
         } else {
             long bytes = proposal.maxBytes() + BOOKKEEPING_BYTES;
             bytesInFlight += bytes;
             Pending pending =
-                    new Pending(writer, origin, proposal, parts, bytes, store.costOf(EntryCodec.maxBytes(parts)));
+                    new Pending(writer, origin, proposal, parts, bytes, store.costOf(EntryCodec.maxBytes(parts)), loop.nanos());
             if (proposal.turn() == 0) {
                 arrived.addLast(pending);
             } else {
@@ -190,7 +201,8 @@ public final class Appender {
     private void admit() {
         admissionScheduled = false;
         List<Candidate> candidates = new ArrayList<>();
-        String elsewhere = clusterFull.get();
+        String elsewhere = shortage.fullReason();
+String quota = shortage.quotaReason();
         long bytes = 0;
         while (!stopped && !arrived.isEmpty()) {
             if (candidates.size() == MAX_BATCH_ENTRIES || bytes >= MAX_BATCH_BYTES) {
@@ -204,7 +216,12 @@ public final class Appender {
             }
             long needed = promisedRoomBytes + next.roomBytes();
             if (needed <= store.roomBytes(releasesSpace(next.parts()))) {
-                promisedRoomBytes = needed;
+                // Only where there is room: told of a quota, a client may come back with a trim, which can take the reserve.
+if (quota != null && !releasesSpace(next.parts())) {
+    finish(arrived.remove(), new Refused(next.origin().sequence(), Refusal.QUOTA, quota));
+    continue;
+}
+promisedRoomBytes = needed;
                 bytes += next.bytes() - BOOKKEEPING_BYTES;
                 undecided.put(nextTicket, arrived.remove());
                 candidates.add(candidate(nextTicket++, next));
@@ -345,7 +362,7 @@ public final class Appender {
 
     private void finish(Pending pending, Reply reply) {
         release(pending);
-        pending.writer().reply(reply);
+        pending.writer().onDecided(pending.proposal(), reply, loop.nanos() - pending.offeredNanos());
     }
 
     private void release(Pending pending) {

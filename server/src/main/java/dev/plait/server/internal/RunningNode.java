@@ -1,5 +1,14 @@
 package dev.plait.server.internal;
+import dev.plait.server.internal.node.Observer;
 
+import embedded.Cluster;
+import java.time.Duration;
+import dev.plait.protocol.internal.local.LocalLink;
+import dev.plait.runtime.internal.client.LogClients;
+import java.util.Map;
+import dev.plait.runtime.internal.client.ThreadedLogClient;
+import dev.plait.runtime.UnavailableException;
+import dev.plait.server.internal.node.Vitals;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.logunit.internal.disk.Disk;
@@ -55,7 +64,7 @@ public final class RunningNode implements AutoCloseable {
 
     /** Takes over the loop, and returns once a node that stands alone serves. A failure leaves nothing running. */
     public static RunningNode start(ThreadedLoop loop, Supplier<Disk> openDisk, boolean sync, HostSettings objects) {
-        RunningNode running = launch(loop, openDisk, sync, objects, null);
+        RunningNode running = launch(loop, openDisk, StoreOptions.builder().sync(sync).build(), objects, null);
         try {
             if (!Waits.await(running.ready, START_NANOS)) {
                 throw new StorageException(
@@ -73,12 +82,12 @@ public final class RunningNode implements AutoCloseable {
     public static RunningNode launch(
             ThreadedLoop loop,
             Supplier<Disk> openDisk,
-            boolean sync,
-            HostSettings objects,
-            Node.@Nullable Cluster cluster) {
+StoreOptions options,
+HostSettings objects,
+Node.@Nullable Cluster cluster) {
         RunningNode running = new RunningNode(loop);
         try {
-            running.recover(openDisk.get(), sync, objects, cluster);
+            running.recover(openDisk.get(), options, objects, cluster);
             return running;
         } catch (StoreException e) {
             running.close();
@@ -89,12 +98,12 @@ public final class RunningNode implements AutoCloseable {
         }
     }
 
-    private void recover(Disk opened, boolean sync, HostSettings objects, Node.@Nullable Cluster cluster) {
+    private void recover(Disk opened, StoreOptions options, HostSettings objects, Node.@Nullable Cluster cluster) {
         disk = opened;
         DataDirectory directory = DataDirectory.open(opened, new SecureRandom());
         StoreThreads threads =
                 new StoreThreads(diskThread("plait-journal"), diskThread("plait-reader"), diskThread("plait-upkeep"));
-        StoreOptions options = StoreOptions.builder().sync(sync).build();
+        
         Node made = new Node(directory, options, Sequencer.DEFAULT_CONFLICT_KEYS, loop, threads, cluster, new Events());
         node = made;
         host = new ThreadedHost(loop, made, objects);
@@ -135,7 +144,31 @@ public final class RunningNode implements AutoCloseable {
         return answer.getNow(stalled);
     }
 
-    /** Waits until the node is closed or removed, or throws {@link StorageException} as soon as it fails. */
+    /** Throws {@link UnavailableException} if the node's thread does not answer within 5 s. */
+public Vitals vitals() {
+    CompletableFuture<Vitals> answer = new CompletableFuture<>();
+    loop.execute(() -> answer.complete(node().vitals()));
+    if (!Waits.await(answer, TimeUnit.SECONDS.toNanos(5))) {
+        throw new UnavailableException("The node's thread has not answered for 5 s.");
+    }
+    return answer.join();
+}
+
+public void observe(Observer observer) {
+    loop.execute(() -> node().observe(observer));
+}
+
+public Map<String, Long> uncheckpointedBytes() {
+    return requireNonNull(host).uncheckpointedBytes();
+}
+
+/** A client within this process, which has all rights. */
+public ThreadedLogClient connect(Duration timeout) {
+    return LogClients.inProcess(
+            loop, (endpoint, listener) -> LocalLink.connect(loop, listener, node()::acceptOwn), node().hints(), timeout);
+}
+
+/** Waits until the node is closed or removed, or throws {@link StorageException} as soon as it fails. */
     public void awaitEnd() throws InterruptedException {
         try {
             ended.get();

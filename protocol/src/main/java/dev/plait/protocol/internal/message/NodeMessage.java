@@ -142,6 +142,7 @@ public sealed interface NodeMessage {
      * @param reaches the nodes with which it can talk both ways
      * @param lagMillis how long its syncs take, if that has been long for some time; else 0
      * @param complete the shards that it has from the first address to the mark
+     * @param quotaBytes 0 if it has no quota
      */
     record Condition(
             @Nullable UUID cluster,
@@ -153,7 +154,7 @@ public sealed interface NodeMessage {
             @Nullable String fullReason,
             long complete,
             long missingAddresses,
-            long diskBytes) {}
+            long diskBytes, long quotaBytes, boolean overQuota) {}
 
     /**
      * An entry as the sequencer sees it: keys, never data.

@@ -234,6 +234,7 @@ final class NodeMessages {
                 .varLong(node.lagMillis())
                 .optional(node.fullReason(), ByteWriter::string);
         out.varLong(node.complete()).varLong(node.missingAddresses()).varLong(node.diskBytes());
+out.varLong(node.quotaBytes()).bool(node.overQuota());
     }
 
     private static Condition readCondition(ByteReader in) {
@@ -245,8 +246,8 @@ final class NodeMessages {
                 in.list(NodeId::read),
                 in.varLong(),
                 in.optional(MessageReader::readReason),
-                in.varLong(),
-                in.varLong(),
-                in.varLong());
+in.varLong(),
+in.varLong(),
+in.varLong(), in.varLong(), in.bool());
     }
 }

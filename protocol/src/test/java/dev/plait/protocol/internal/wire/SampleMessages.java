@@ -135,7 +135,7 @@ final class SampleMessages {
             new Fill(NODE, List.of(ENTRY)),
             new Install(LAYOUT),
             new Introduce(new Endpoint("other", 7400)),
-            new Presence(-1, 2L, new Condition(CLUSTER, 3, true, false, List.of(NODE), 4, "full", 5, 6, 7)));
+            new Presence(-1, 2L, new Condition(CLUSTER, 3, true, false, List.of(NODE), 4, "full", 5, 6, 7, 8, true)));
 
     static final List<Message> ALL = List.of(
             new PeerHello(1, 2, MEMBER, -3, CLUSTER, true, List.of(ADDRESS), false, 4),

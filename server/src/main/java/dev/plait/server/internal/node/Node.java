@@ -1,5 +1,11 @@
 package dev.plait.server.internal.node;
 
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
+import dev.plait.logunit.internal.store.Pace;
+import dev.plait.logunit.internal.Scrub;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.logunit.internal.Replica;
@@ -67,11 +73,13 @@ public final class Node {
     private final RequestRates unlimited;
     private final Post post;
     private final Tenure tenure;
+private final Scrub scrub;
     private final @Nullable Membership membership;
     private final Set<Session> sessions = new LinkedHashSet<>();
     private final Set<Session> ownSessions = new LinkedHashSet<>();
     private long accepted;
     private ObjectHost host = ObjectHost.NONE;
+private Observer observer = Observer.NONE;
     private @Nullable EpochChange loneChange;
     private @Nullable Goodbye stopped;
 
@@ -109,7 +117,8 @@ public final class Node {
                 directory, options.toBuilder().replicated(replicated).build(), loop, threads);
         this.post = new Post(self, loop, this::deliver, this::sendToPeer);
         this.tenure = new Tenure(self, loop, store, hints, cell, post, conflictKeys, new Epochs());
-        this.membership = cluster == null ? null : new Membership(this, self, cluster, loop, store, post, tenure);
+        this.scrub = new Scrub(loop, store, cluster == null ? null : tenure.damage(), options.scrubInterval());
+this.membership = cluster == null ? null : new Membership(this, self, cluster, loop, store, post, tenure);
     }
 
     public void start() {
@@ -124,8 +133,9 @@ public final class Node {
                 fail(failure);
             }
         });
-        try {
-            resume();
+        scrub.start();
+try {
+resume();
         } catch (StoreException e) {
             fail(e);
         }
@@ -165,7 +175,46 @@ public final class Node {
         host = objects;
     }
 
-    ObjectHost host() {
+    public void observe(Observer next) {
+    observer = next;
+}
+
+Observer observer() {
+    return observer;
+}
+
+/** Counts a request that is no write, and returns the time. */
+long onQuestion() {
+    store.pace().onRequests(1);
+    return loop.nanos();
+}
+
+public Vitals vitals() {
+    Layout layout = tenure.layout();
+    Map<Pace.Task, Long> upkeep = new EnumMap<>(Pace.Task.class);
+    Arrays.stream(Pace.Task.values()).forEach(task -> upkeep.put(task, store.pace().workedNanos(task)));
+    Goodbye refusal = stopped;
+    return new Vitals(
+            refusal != null ? refusal.reason() : roles() != null ? null : Objects.requireNonNullElse(problem(), "it is between epochs"),
+            layout == null ? null : status(layout),
+            store.coldBytes(),
+            store.quotaBytes(),
+            store.held().size(),
+            store.holdings().missing().size(),
+            tenure.replica().lagMillis(),
+            scrub.damagedEntries(),
+            scrub.passes(),
+            upkeep);
+}
+
+private @Nullable String quotaReason() {
+    if (membership != null) {
+        return membership.quotaReason();
+    }
+    return store.isOverQuota() ? Roster.quotaReason("The store", store.quotaBytes()) : null;
+}
+
+ObjectHost host() {
         return host;
     }
 
@@ -232,6 +281,7 @@ public final class Node {
 
     private void stop(Goodbye goodbye) {
         stopped = goodbye;
+scrub.stop();
         List.copyOf(sessions).forEach(session -> session.dismiss(goodbye));
         tenure.stop();
         if (membership != null) {
@@ -276,7 +326,7 @@ public final class Node {
                 store.mark(),
                 store.diskBytes(),
                 sessions.size() - ownSessions.size(),
-                full,
+                full != null ? full : quotaReason(),
                 up.isEmpty() ? 1 : Roster.copies(up),
                 up.isEmpty() ? List.of() : Roster.statuses(layout, up));
     }
@@ -353,7 +403,12 @@ public final class Node {
         @Override
         public @Nullable String fullReason() {
             return membership == null ? null : membership.fullReason();
-        }
+}
+
+@Override
+public @Nullable String quotaReason() {
+    return Node.this.quotaReason();
+}
     }
 
     private final class Alone implements EpochChange.Coordinator {

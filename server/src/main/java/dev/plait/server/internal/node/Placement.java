@@ -11,8 +11,10 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Gives shards to log units by rendezvous hashing: each shard ranks the nodes, and goes to the first few that serve. A
- * node that comes or goes therefore moves only its own shards, and gets the same ones back.
+ * Gives shards to log units by rendezvous hashing: each shard ranks the nodes, and goes to the first few that serve. Chance
+ * leaves some nodes with far more than others, so shards then pass from the fullest to the emptiest, stripes and partitions
+ * apart. A node's share follows its quota, if all have one. The result depends only on who serves, so a node that comes back
+ * gets the same shards again.
  *
  * <p>Until a shard's chosen replicas all have it whole, its former ones stay replicas too. So a move never takes away a
  * complete copy, and draining a node is just a move.
@@ -26,16 +28,12 @@ record Placement(Map<NodeId, Long> shards, boolean settled) {
      */
     static Placement of(Layout old, List<Census.Report> chosen, List<Census.Report> serving) {
         long[] wanted = new long[chosen.size()];
-        long[] scores = new long[chosen.size()];
-        for (int shard = 0; shard < Shards.COUNT; shard++) {
-            long salt = KeyHash.mix(shard + 1);
-            Arrays.setAll(
-                    scores, i -> KeyHash.mix(chosen.get(i).id().incarnation().getLeastSignificantBits() ^ salt));
-            for (int i = 0; i < scores.length; i++) {
-                wanted[i] |= rankOf(i, scores) < old.copies() ? 1L << shard : 0;
-            }
-        }
-        Map<NodeId, Long> shards = new TreeMap<>();
+if (chosen.size() <= old.copies()) {
+    Arrays.fill(wanted, Shards.ALL);
+} else {
+    spread(chosen, old.copies(), wanted);
+}
+Map<NodeId, Long> shards = new TreeMap<>();
         long unsettled = 0;
         for (int i = 0; i < wanted.length; i++) {
             Condition node = chosen.get(i).condition();
@@ -48,7 +46,56 @@ record Placement(Map<NodeId, Long> shards, boolean settled) {
         return new Placement(shards, unsettled == 0);
     }
 
-    private static int rankOf(int node, long[] scores) {
+    private static void spread(List<Census.Report> chosen, int copies, long[] wanted) {
+    long[][] scores = new long[Shards.COUNT][chosen.size()];
+    for (int shard = 0; shard < Shards.COUNT; shard++) {
+        long salt = KeyHash.mix(shard + 1);
+        for (int i = 0; i < wanted.length; i++) {
+            scores[shard][i] = KeyHash.mix(chosen.get(i).id().incarnation().getLeastSignificantBits() ^ salt);
+        }
+        for (int i = 0; i < wanted.length; i++) {
+            wanted[i] |= rankOf(i, scores[shard]) < copies ? 1L << shard : 0;
+        }
+    }
+    double[] weights = new double[wanted.length];
+    boolean quotas = chosen.stream().allMatch(node -> node.condition().quotaBytes() > 0);
+    Arrays.setAll(weights, i -> quotas ? (double) chosen.get(i).condition().quotaBytes() : 1);
+    for (long kind : new long[] {Shards.ALL_STRIPES, Shards.ALL_PARTITIONS}) {
+        for (boolean moved = true; moved; ) {
+            moved = passOne(kind, wanted, weights, scores);
+        }
+    }
+}
+
+/** Makes the move that evens the loads most, unless none would leave its taker emptier than its giver was. */
+private static boolean passOne(long kind, long[] wanted, double[] weights, long[][] scores) {
+    double bestGain = 0;
+    int giver = -1;
+    int taker = -1;
+    for (int from = 0; from < wanted.length; from++) {
+        for (int to = 0; to < wanted.length; to++) {
+            double gain = Long.bitCount(wanted[from] & kind) / weights[from] - (Long.bitCount(wanted[to] & kind) + 1) / weights[to];
+            if (gain > bestGain && (wanted[from] & ~wanted[to] & kind) != 0) {
+                bestGain = gain;
+                giver = from;
+                taker = to;
+            }
+        }
+    }
+    if (giver < 0) {
+        return false;
+    }
+    int best = -1;
+    for (long left = wanted[giver] & ~wanted[taker] & kind; left != 0; left &= left - 1) {
+        int shard = Long.numberOfTrailingZeros(left);
+        best = best < 0 || scores[shard][taker] < scores[best][taker] ? shard : best;
+    }
+    wanted[giver] ^= 1L << best;
+    wanted[taker] ^= 1L << best;
+    return true;
+}
+
+private static int rankOf(int node, long[] scores) {
         int rank = 0;
         for (int other = 0; other < scores.length; other++) {
             rank += scores[other] < scores[node] || (scores[other] == scores[node] && other < node) ? 1 : 0;

@@ -56,7 +56,7 @@ final class Roster {
         for (Report node : up) {
             Condition condition = node.condition();
             long shards = layout.shardsOf(node.id());
-            State state = condition.fullReason() != null
+            State state = condition.fullReason() != null || condition.overQuota()
                     ? State.FULL
                     : Plan.isSlow(node, up, layout)
                             ? State.SLOW
@@ -81,7 +81,12 @@ final class Roster {
                 .toList();
     }
 
-    /** The fewest complete replicas that any shard has. */
+    static String quotaReason(String who, long quotaBytes) {
+    return who + " has reached its disk quota of " + (quotaBytes >> 20) + " MiB. Raise it, or remove data, whose space"
+            + " comes back once the history window and every snapshot have passed it.";
+}
+
+/** The fewest complete replicas that any shard has. */
     static int copies(List<Report> up) {
         return IntStream.range(0, Shards.COUNT)
                 .map(shard -> (int) up.stream()

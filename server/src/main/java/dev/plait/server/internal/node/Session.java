@@ -1,5 +1,6 @@
 package dev.plait.server.internal.node;
 
+import dev.plait.protocol.internal.entry.Proposal;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.logunit.internal.Appender;
@@ -124,8 +125,9 @@ final class Session implements Link.Listener, Appender.Writer {
         }
         Refused refusal = !offeredAgain && message instanceof Message.Request request ? refusalOf(request) : null;
         if (refusal != null) {
-            reply(refusal);
-            return true;
+node.observer().onTurnedAway(refusal);
+reply(refusal);
+return true;
         }
         offeredAgain = !onRequest(message, requireNonNull(roles));
         return !offeredAgain;
@@ -285,8 +287,10 @@ final class Session implements Link.Listener, Appender.Writer {
             return false;
         }
         openReads++;
-        start.accept(reply -> {
-            openReads--;
+long asked = node.onQuestion();
+start.accept(reply -> {
+openReads--;
+note(Observer.Question.READ, reply, asked);
             reply(reply);
             link.resume();
         });
@@ -362,7 +366,9 @@ final class Session implements Link.Listener, Appender.Writer {
         }
         openQuestions++;
         openCallBytes += call.call().length;
-        Consumer<Reply> done = reply -> {
+        long asked = node.onQuestion();
+Consumer<Reply> done = reply -> {
+note(Observer.Question.CALL, reply, asked);
             openQuestions--;
             openCallBytes -= call.call().length;
             replyUnlessBehind(reply, reply instanceof InvokeReply answer ? answer.answer().length : 0);
@@ -377,22 +383,34 @@ final class Session implements Link.Listener, Appender.Writer {
             return false;
         }
         openQuestions++;
-        to.stub().ask(question, answer -> {
+        long asked = node.onQuestion();
+to.stub().ask(question, answer -> {
             openQuestions--;
             // A client ends each of its turns; the bound is for one that does not.
             if (answer.grant() != 0 && turns.size() < MAX_OPEN_QUESTIONS) {
                 turns.add(answer.grant());
             }
-            reply(new MarkReply(id, answer.mark(), answer.grant()));
+            Reply reply = new MarkReply(id, answer.mark(), answer.grant());
+note(Observer.Question.SEQUENCER, reply, asked);
+reply(reply);
             link.resume();
         });
         return true;
     }
 
-    @Override
-    public void reply(Reply reply) {
-        link.send(reply);
-    }
+    private void reply(Reply reply) {
+    link.send(reply);
+}
+
+private void note(Observer.Question question, Reply reply, long askedNanos) {
+    node.observer().onAnswered(question, reply, loop.nanos() - askedNanos);
+}
+
+@Override
+public void onDecided(Proposal proposal, Reply reply, long nanos) {
+    node.observer().onWritten(proposal, reply, nanos);
+    reply(reply);
+}
 
     @Override
     public void onFenced() {

@@ -40,17 +40,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class Tenure {
     /** What the rest of the node has to follow. */
-    interface Listener {
+    interface Listener extends Appender.Shortage {
         void onAdopted(Layout layout);
 
         /** It has its roles and a lease, perhaps not for the first time. */
         void onLeased();
 
         void onRetired();
-
-        /** Why the cluster has no room for writes, or null. */
-        @Nullable
-        String fullReason();
     }
 
     private final NodeId self;
@@ -182,7 +178,7 @@ final class Tenure {
                 adopted,
                 sequencer,
                 stub,
-                new Appender(loop, outbox, adopted, store, listener::fullReason),
+                new Appender(loop, outbox, adopted, store, listener),
                 new Reads(self, adopted, outbox, store, stub, damage));
         if (adopted.isAlone()) {
             hints.beginAt(adopted.startMark());

@@ -1,0 +1,98 @@
+package dev.plait.cli.internal;
+import java.time.temporal.ChronoUnit;
+import dev.plait.server.internal.node.Observer;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.Counter;
+
+import dev.plait.protocol.internal.message.Conflict;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Locale;
+import java.util.stream.LongStream;
+import java.util.Map;
+import dev.plait.protocol.internal.message.Message;
+import dev.plait.protocol.internal.entry.Proposal;
+import dev.plait.protocol.internal.message.Message.Reply;
+import java.util.concurrent.TimeUnit;
+import static java.util.Objects.requireNonNull;
+/** Counts and times a node's answers, in Micrometer's meters. */
+final class Traffic implements Observer {
+    private static final Duration[] BUCKETS = LongStream.of(
+                    50, 100, 250, 500, 1000, 2500, 5000, 10_000, 25_000, 50_000, 100_000, 250_000, 500_000, 1_000_000, 2_500_000, 10_000_000)
+            .mapToObj(micros -> Duration.of(micros, ChronoUnit.MICROS))
+            .toArray(Duration[]::new);
+
+    final HotKeys hotKeys = new HotKeys();
+
+    private final Map<Question, Timer> questions = new EnumMap<>(Question.class);
+    private final Map<Conflict.Cause, Counter> aborts = new EnumMap<>(Conflict.Cause.class);
+    private final Map<Message.Refusal, Counter> refusals = new EnumMap<>(Message.Refusal.class);
+    private final Timer writes;
+    private final Counter writtenBytes;
+
+    Traffic(MeterRegistry registry) {
+        writes = timer(registry, "write");
+        for (Question question : Question.values()) {
+            questions.put(question, timer(registry, label(question)));
+        }
+        for (Conflict.Cause cause : Conflict.Cause.values()) {
+            aborts.put(cause, Counter.builder("plait.aborts")
+                    .description("Writes that the sequencer refused")
+                    .tag("cause", label(cause))
+                    .register(registry));
+        }
+        for (Message.Refusal cause : Message.Refusal.values()) {
+            refusals.put(cause, Counter.builder("plait.refusals")
+                    .description("Requests that were not carried out")
+                    .tag("cause", label(cause))
+                    .register(registry));
+        }
+        writtenBytes = Counter.builder("plait.written.bytes")
+                .description("Payload committed through this node")
+                .register(registry);
+    }
+
+    static String label(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
+    }
+
+    private static Timer timer(MeterRegistry registry, String kind) {
+        return Timer.builder("plait.requests")
+                .description("From a request's arrival to its answer")
+                .tag("kind", kind)
+                .serviceLevelObjectives(BUCKETS)
+                .register(registry);
+    }
+
+    @Override
+    public void onAnswered(Question question, Reply reply, long nanos) {
+        record(requireNonNull(questions.get(question)), reply, nanos);
+    }
+
+    @Override
+    public void onWritten(Proposal proposal, Reply reply, long nanos) {
+        record(writes, reply, nanos);
+        if (reply instanceof Message.Conflicted refused) {
+            requireNonNull(aborts.get(refused.conflict().cause())).increment();
+            if (refused.conflict().cause() == Conflict.Cause.CHANGED) {
+                hotKeys.onConflict(refused.conflict().key());
+            }
+        } else if (reply instanceof Message.Appended) {
+            writtenBytes.increment((double) proposal.payloadBytes());
+        }
+        hotKeys.onWrite(proposal);
+    }
+
+    private void record(Timer timer, Reply reply, long nanos) {
+        timer.record(nanos, TimeUnit.NANOSECONDS);
+        if (reply instanceof Message.Refused refused) {
+            onTurnedAway(refused);
+}
+}
+
+@Override
+public void onTurnedAway(Message.Refused refused) {
+    requireNonNull(refusals.get(refused.refusal())).increment();
+}
+}

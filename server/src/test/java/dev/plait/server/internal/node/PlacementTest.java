@@ -1,0 +1,69 @@
+package dev.plait.server.internal.node;
+
+import java.util.ArrayList;
+import dev.plait.protocol.internal.seam.Endpoint;
+import java.util.IntSummaryStatistics;
+import dev.plait.protocol.internal.layout.Layout;
+import java.util.List;
+import java.util.Map;
+import dev.plait.protocol.internal.layout.Member;
+import dev.plait.protocol.internal.layout.NodeId;
+import java.util.Random;
+import dev.plait.protocol.internal.layout.Shards;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import java.util.UUID;
+import static org.assertj.core.api.Assertions.assertThat;
+import dev.plait.protocol.internal.message.NodeMessage.Condition;
+
+class PlacementTest {
+    private final Random random = new Random(1);
+
+    private Census.Report node(long quota) {
+        NodeId id = new NodeId(new UUID(random.nextLong(), random.nextLong()));
+        return new Census.Report(
+                new Member(id, new Endpoint("node", 1), true, true, Member.Standing.STAYING),
+                new Condition(null, 0, false, false, List.of(), 0, null, 0, 0, 0, quota, false),
+                true,
+                true);
+    }
+
+    private List<Long> place(List<Census.Report> nodes) {
+        Layout alone = Layout.alone(node(0).id());
+        Layout old = new Layout(alone.cluster(), List.of(new Endpoint("node", 1)), alone.roster(), 3, alone.sequencer(), alone.seats(), alone.ends(), 0);
+        Map<NodeId, Long> shards = Placement.of(old, nodes, List.of()).shards();
+        for (int shard = 0; shard < Shards.COUNT; shard++) {
+            int which = shard;
+            assertThat(shards.values()).filteredOn(own -> Shards.contains(own, which)).hasSize(Math.min(3, nodes.size()));
+        }
+        return nodes.stream().map(node -> shards.get(node.id())).toList();
+    }
+
+    @Test
+    void noNodeHasTwoShardsOfAKindMoreThanAnotherAndAJoinMovesFew() {
+        List<Census.Report> nodes = new ArrayList<>();
+        List<Long> before = List.of();
+        while (nodes.size() < Layout.MAX_NODES) {
+            nodes.add(node(0));
+            List<Long> shards = place(nodes);
+            for (long kind : List.of(Shards.ALL_STRIPES, Shards.ALL_PARTITIONS)) {
+                IntSummaryStatistics counts = shards.stream().mapToInt(own -> Long.bitCount(own & kind)).summaryStatistics();
+                assertThat(counts.getMax() - counts.getMin()).isLessThan(2);
+            }
+            int moved = 0;
+            for (int i = 0; i < before.size(); i++) {
+                moved += Long.bitCount(shards.get(i) & ~before.get(i));
+            }
+            assertThat(moved).as("of 96, among the nodes that were there").isLessThan(16);
+            before = shards;
+        }
+    }
+
+    @Test
+    void sharesFollowQuotasOnlyIfAllHaveOne() {
+        List<Census.Report> nodes = new ArrayList<>(Stream.of(100, 100, 100, 100, 200, 200, 400).map(this::node).toList());
+        assertThat(place(nodes)).map(Long::bitCount).containsExactly(8, 8, 8, 8, 16, 16, 32);
+        nodes.add(node(0));
+        assertThat(place(nodes)).map(Long::bitCount).containsOnly(12);
+    }
+}
