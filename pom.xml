@@ -371,6 +371,10 @@
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
+            <!-- The many servers that tests start need not each set up their metrics. -->
+            <environmentVariables>
+              <PLAIT_ADMIN>off</PLAIT_ADMIN>
+            </environmentVariables>
             <systemPropertyVariables>
               <plait.checkout>${maven.multiModuleProjectDirectory}</plait.checkout>
               <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>

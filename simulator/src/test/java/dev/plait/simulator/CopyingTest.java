@@ -1,5 +1,6 @@
 package dev.plait.simulator;
 
+import java.time.Duration;
 import static dev.plait.simulator.Timeline.MILLISECOND;
 import static dev.plait.simulator.Timeline.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -419,4 +420,18 @@ class CopyingTest {
                 .hasMessageContaining("Add a node first");
         stage.audit();
     }
+
+@Test
+void scrubRepairsWhatNobodyReads() {
+    Stage stage = new Stage(3, world -> world.options = world.options.toBuilder().scrubInterval(Duration.ofSeconds(3)).build());
+    Machine rotten = stage.nodes.get(1);
+    stage.fill(50);
+    assertThat(rotten.disk.flipBitIn(bytesOf(stage.world.history.operations.get(5)))).isOne();
+    List<Long> copied = watchCopiesTo(stage, rotten);
+    stage.pass(10 * SECOND);
+    assertThat(copied).containsExactly(stage.world.history.operations.get(5).address);
+    assertThat(rotten.node.vitals().scrubPasses()).isGreaterThan(1);
+    assertThat(rotten.node.vitals().damagedEntries()).isZero();
+    stage.audit();
+}
 }
