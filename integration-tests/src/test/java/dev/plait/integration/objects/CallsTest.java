@@ -258,7 +258,7 @@ class CallsTest extends WithStore {
             for (int i = 1; i <= 20; i++) {
                 client.log().append("other", new byte[1]);
                 counter.add(1);
-                assertThat(counter.next()).isEqualTo(first + 2 * i);
+                assertThat(counter.next()).isEqualTo(first + 2L * i);
             }
             assertThat(reads).hasValue(0);
         }

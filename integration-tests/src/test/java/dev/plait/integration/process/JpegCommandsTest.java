@@ -111,7 +111,7 @@ class JpegCommandsTest {
             }
         }
         List<String> plait = Programs.java(Programs.THIS_JDK, "dev.plait.cli.Main", "jpeg");
-        plait.set(2, plait.get(2).replaceAll("[^:]*/codec-jni/target/[^:]*", classes.toString()));
+        plait.replaceAll(word -> word.replaceAll("[^:]*/codec-jni/target/[^:]*", classes.toString()));
 
         Programs.Result packed = run(plait, "compress", "--out", ".", "My photo.JPG");
         Programs.Result restored = run(plait, "decompress", "--out", "out", "My photo.JPG.plj", "modelled.plj");
