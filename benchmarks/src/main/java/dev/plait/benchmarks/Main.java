@@ -1,5 +1,7 @@
 package dev.plait.benchmarks;
 
+import dev.plait.benchmarks.internal.OverheadsCommand;
+import dev.plait.benchmarks.internal.SoakCommand;
 import dev.plait.benchmarks.internal.BlobCommand;
 import dev.plait.benchmarks.internal.FailoverCommand;
 import dev.plait.benchmarks.internal.JmhCommand;
@@ -41,6 +43,8 @@ import picocli.CommandLine.ScopeType;
             LocksCommand.class,
             WatchesCommand.class,
             FailoverCommand.class,
+            OverheadsCommand.class,
+            SoakCommand.class,
             CommandLine.HelpCommand.class
         })
 public final class Main {

@@ -39,8 +39,7 @@ import picocli.CommandLine.Option;
 @Command(name = "failover", description = "Time the pause in writes when a node of three is killed, stopped or frozen.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class FailoverCommand implements Callable<Integer> {
-    private static final int NODES = 3;
-    private static final int FILL_ENTRY_BYTES = 16 << 10;
+    
     private static final long SETTLE_MILLIS = 1000;
 
     private enum Fault {
@@ -70,72 +69,33 @@ public final class FailoverCommand implements Callable<Integer> {
             description = "Any of kill, term and stop (default: all).")
     private @Nullable List<Fault> faults;
 
-    private final List<NodeProcess> nodes = new CopyOnWriteArrayList<>();
+    
     private final Map<String, List<Double>> pauses = new TreeMap<>();
 
     @Override
     public Integer call() throws IOException, InterruptedException {
         int count = report.count("--rounds", rounds, 3, 1);
         for (long bytes : sizes != null ? sizes : report.quick ? List.of(1L << 20) : List.of(100L << 20, 5L << 30)) {
-            List<PortBlock> ports =
-                    Stream.generate(PortBlock::take).limit(NODES).toList();
-            ScratchDirectory scratch = ScratchDirectory.create("plait-failover");
-            // An interrupted run would otherwise leave gigabytes behind.
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> cleanUp(scratch)));
-            try {
-                measure(start(scratch.path(), ports, bytes), bytes, count);
-            } finally {
-                cleanUp(scratch);
-                ports.forEach(PortBlock::close);
-            }
-        }
-        return 0;
-    }
+            try (ThreeNodes cluster = new ThreeNodes()) {
+    measure(cluster, bytes, count);
+}
+}
+return 0;
+}
 
-    private synchronized void cleanUp(ScratchDirectory scratch) {
-        nodes.forEach(NodeProcess::close);
-        nodes.clear();
-        try {
-            if (Files.exists(scratch.path())) {
-                scratch.close();
-            }
-        } catch (IOException e) {
-            report.progress("Could not remove " + scratch.path() + ": " + e);
-        }
-    }
-
-    private String start(Path root, List<PortBlock> ports, long bytes) throws IOException {
-        long needed = NODES * (bytes + bytes / 10) + (1L << 30);
-        if (Files.getFileStore(root).getUsableSpace() < needed) {
-            throw new PlaitException("This needs " + (needed >> 20) + " MiB free in " + root.getParent()
-                    + ". Make room, or give a smaller --data.");
-        }
-        String seeds = ports.stream().map(block -> block.endpoint().toString()).collect(Collectors.joining(","));
-        for (PortBlock block : ports) {
-            Path data = root.resolve("node-" + block.first());
-            List<String> options = List.of("--data", data.toString(), "--seeds", seeds);
-            NodeProcess node = new NodeProcess(List.of("-Xmx1g"), Path.of(data + ".log"), block.endpoint(), options);
-            nodes.add(node);
-            node.start();
-        }
-        for (NodeProcess node : nodes) {
-            node.awaitReady();
-        }
-        return "plait://" + seeds;
-    }
-
-    private void measure(String url, long bytes, int count) throws IOException, InterruptedException {
-        String name = "failover/" + (bytes >> 20) + "MiB/";
+private void measure(ThreeNodes cluster, long bytes, int count) throws IOException, InterruptedException {
+String url = cluster.start(List.of("-Xmx1g"));
+String name = "failover/" + (bytes >> 20) + "MiB/";
         pauses.clear();
         try (Plait plait = Plait.connect(url);
                 ThreadedLogClient admin = LogClients.connect(url, Duration.ofSeconds(30), true)) {
             report.progress("Writing " + (bytes >> 20) + " MiB");
-            fill(plait.log(), bytes);
+            cluster.fill(plait.log(), bytes);
             try (Writers writers = new Writers(plait.log())) {
                 for (int round = 0; round < count; round++) {
                     for (Fault fault : faults != null ? faults : List.of(Fault.values())) {
-                        for (int victim = 0; victim < (report.quick ? 1 : NODES); victim++) {
-                            strike(fault, victim, admin, writers);
+                        for (int victim = 0; victim < (report.quick ? 1 : ThreeNodes.SIZE); victim++) {
+strike(cluster, fault, victim, admin, writers);
                         }
                     }
                 }
@@ -146,24 +106,11 @@ public final class FailoverCommand implements Callable<Integer> {
         }
     }
 
-    private static void fill(Log log, long bytes) {
-        Random random = new Random(1);
-        ArrayDeque<CompletableFuture<Long>> window = new ArrayDeque<>();
-        for (long i = 0; i < bytes / FILL_ENTRY_BYTES; i++) {
-            byte[] data = new byte[FILL_ENTRY_BYTES];
-            random.nextBytes(data);
-            window.add(log.appendAsync(Append.to("data/" + i % 1000, data)));
-            if (window.size() > 256) {
-                window.remove().join();
-            }
-        }
-        window.forEach(CompletableFuture::join);
-    }
-
     /** Victim 0 is the sequencer, 1 is ZooKeeper's leader, and 2 is neither. The first two may be one node. */
-    private void strike(Fault fault, int victim, ThreadedLogClient admin, Writers writers)
-            throws IOException, InterruptedException {
-        Endpoint sequencer = awaitHealth(admin).nodes().stream()
+    private void strike(ThreeNodes cluster, Fault fault, int victim, ThreadedLogClient admin, Writers writers)
+throws IOException, InterruptedException {
+List<NodeProcess> nodes = cluster.nodes;
+Endpoint sequencer = cluster.awaitHealth(admin).nodes().stream()
                 .filter(MemberStatus::sequencer)
                 .findAny()
                 .orElseThrow()
@@ -191,8 +138,8 @@ public final class FailoverCommand implements Callable<Integer> {
         node.close();
         node.start();
         node.awaitReady();
-        awaitHealth(admin);
-        note("rejoin", writers);
+        cluster.awaitHealth(admin);
+note("rejoin", writers);
     }
 
     private void note(String what, Writers writers) throws InterruptedException {
@@ -201,16 +148,5 @@ public final class FailoverCommand implements Callable<Integer> {
         report.progress(String.format(Locale.ROOT, "%s: %.0f ms", what, millis));
     }
 
-    private NodeStatus awaitHealth(ThreadedLogClient admin) throws InterruptedException {
-        for (long start = System.nanoTime(); System.nanoTime() - start < TimeUnit.MINUTES.toNanos(10); ) {
-            NodeStatus status = admin.status(admin.deadline()).await();
-            if (status.copies() == NODES
-                    && status.nodes().stream().allMatch(node -> node.state() == NodeStatus.State.SERVING)
-                    && nodes.stream().noneMatch(node -> node.zooKeeperMode().isEmpty())) {
-                return status;
-            }
-            Thread.sleep(200);
-        }
-        throw new PlaitException("The cluster did not heal within 10 minutes.");
-    }
+    
 }

@@ -81,7 +81,11 @@ public final class NodeProcess implements AutoCloseable {
         return running.exitValue();
     }
 
-    public boolean isRunning() {
+    long pid() {
+    return requireNonNull(process).pid();
+}
+
+public boolean isRunning() {
         return process != null && process.isAlive();
     }
 

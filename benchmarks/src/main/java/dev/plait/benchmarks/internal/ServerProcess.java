@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 
 /** A server in a process of its own, on a free loopback port. It announces itself with {@code ready URL}. */
 public final class ServerProcess implements AutoCloseable {
-    private static final Pattern HEAP_TOTAL = Pattern.compile("Total\\s+\\d+\\s+(\\d+)");
+    
 
     private final Function<String, ProcessBuilder> listeningOn;
     private Process process;
@@ -55,17 +55,8 @@ public final class ServerProcess implements AutoCloseable {
         return process.pid();
     }
 
-    /** A class histogram collects garbage first, and ends with the total of what is left. */
     public double liveHeapMiB() throws IOException, InterruptedException {
-        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-        String histogram = Jvms.output(new ProcessBuilder(jcmd, String.valueOf(process.pid()), "GC.class_histogram"));
-        return Long.parseLong(HEAP_TOTAL
-                        .matcher(histogram)
-                        .results()
-                        .findFirst()
-                        .orElseThrow()
-                        .group(1))
-                / 1048576.0;
+return Jvms.liveHeapMiB(process.pid());
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.plait.blob.internal;
 
+import dev.plait.runtime.DeniedException;
 import dev.plait.runtime.Plait;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -31,7 +32,10 @@ public final class Janitor implements AutoCloseable {
     private void run(Collector collector) {
         try {
             collector.collect(false);
-        } catch (RuntimeException e) {
+        } catch (DeniedException e) {
+    log.debug("This client only reads blobs, and leaves collecting to others", e);
+    timer.shutdown();
+} catch (RuntimeException e) {
             if (!timer.isShutdown()) {
                 log.warn("Could not collect the chunks of deleted blobs, and will try again: {}", e.toString());
             }

@@ -55,8 +55,11 @@ ObjectHistory history = new ObjectHistory(
             out.note("History through address " + history.trimmedThrough()
                     + " has been trimmed. To keep more, lengthen the history window or create a snapshot.");
         }
-        List<ObjectHistory.Event> events;
-for (long count = 0; count < limit && out.isWanted() && !(events = history.next()).isEmpty(); count++) {
+        for (long count = 0; count < limit && out.isWanted(); count++) {
+List<ObjectHistory.Event> events = history.next();
+if (events.isEmpty()) {
+    return;
+}
     events.forEach(one -> out.event(one.address(), one.commitMillis(), one.subject(), one.what()));
 }
 }

@@ -1,7 +1,6 @@
 package dev.plait.server.internal;
 import dev.plait.server.internal.node.Observer;
 
-import embedded.Cluster;
 import java.time.Duration;
 import dev.plait.protocol.internal.local.LocalLink;
 import dev.plait.runtime.internal.client.LogClients;

@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 
 /** The client, in a JVM of its own. It answers each line of its input with one line of output. */
 public final class Driver {
-    private static final int THREADS = 32;
+    
     private static final long START_NANOS = TimeUnit.MINUTES.toNanos(5);
 
     private Driver() {}
@@ -27,13 +27,12 @@ public final class Driver {
         System.setOut(System.err);
         try {
             Rows store = connect(args[0], args[1]);
-            Operations operations = new Operations(store, Integer.parseInt(args[2]));
-            forEach(operations.all(), row -> row.write(store::insert));
+            Operations operations = Operations.loaded(store, Integer.parseInt(args[2]));
             answers.println("loaded");
             new BufferedReader(new InputStreamReader(System.in, UTF_8))
                     .lines()
                     .forEach(line ->
-                            answers.println(answer(new Scanner(line).useLocale(Locale.ROOT), store, operations)));
+                            answers.println(answer(new Scanner(line).useLocale(Locale.ROOT), operations)));
         } catch (Exception | AssertionError e) {
             System.err.println(e + "\n" + e.getCause());
         }
@@ -60,10 +59,10 @@ public final class Driver {
         }
     }
 
-    private static String answer(Scanner request, Rows store, Operations operations) {
+    private static String answer(Scanner request, Operations operations) {
         String word = request.next();
         if (word.equals("check")) {
-            forEach(operations.all(), row -> row.requireFinal(store.get(row.key)));
+            operations.check();
             return "intact";
         }
         Work work = Work.valueOf(word);
@@ -72,11 +71,5 @@ public final class Driver {
         return result.opsPerSecond() + " " + result.medianMicros() + " " + result.p99Micros() + " " + result.failures();
     }
 
-    private static void forEach(List<Row> rows, Consumer<Row> action) {
-        Load.inParallel(THREADS, thread -> {
-            for (int i = thread; i < rows.size(); i += THREADS) {
-                action.accept(rows.get(i));
-            }
-        });
-    }
+    
 }

@@ -1,5 +1,7 @@
 package dev.plait.benchmarks.internal.compare;
 
+import java.util.function.Consumer;
+import dev.plait.benchmarks.internal.Load;
 import dev.plait.benchmarks.internal.Rows;
 import java.util.Arrays;
 import java.util.List;
@@ -23,6 +25,7 @@ public final class Operations {
     private static final int ROW_BYTES = 1024;
     private static final int ACCOUNT_BYTES = 100;
     private static final int MAX_SCAN = 100;
+private static final int LOADERS = 32;
 
     private final Rows store;
     private final int records;
@@ -32,8 +35,8 @@ public final class Operations {
     private final NumberGenerator zipfian;
     private final NumberGenerator latest;
 
-    Operations(Rows store, int records) {
-        this.store = store;
+    private Operations(Rows store, int records) {
+this.store = store;
         this.records = records;
         this.accounts = IntStream.range(0, records)
                 .mapToObj(id -> new Row(ACCOUNTS + Utils.hash(id), id, ACCOUNT_BYTES))
@@ -48,12 +51,33 @@ public final class Operations {
         return rows.computeIfAbsent(id, same -> new Row("user" + Utils.hash(id), id, ROW_BYTES));
     }
 
-    List<Row> all() {
+    /** Loads a store that this JVM calls itself. */
+public static Operations loaded(Rows store, int records) {
+    Operations operations = new Operations(store, records);
+    operations.forEachRow(row -> row.write(store::insert));
+    return operations;
+}
+
+/** Reads every row, and throws unless it holds what the acknowledged calls have made of it. */
+public void check() {
+    forEachRow(row -> row.requireFinal(store.get(row.key)));
+}
+
+private void forEachRow(Consumer<Row> action) {
+    List<Row> all = all();
+    Load.inParallel(LOADERS, thread -> {
+        for (int i = thread; i < all.size(); i += LOADERS) {
+            action.accept(all.get(i));
+        }
+    });
+}
+
+private List<Row> all() {
         return Stream.concat(rows.values().stream(), accounts.stream()).toList();
     }
 
     /** Returns false if the store gave up on the call. */
-    boolean step(Work work) {
+    public boolean step(Work work) {
         boolean writes = ThreadLocalRandom.current().nextDouble() < work.writes;
         if (work == Work.TRANSFER) {
             return transfer();

@@ -144,7 +144,10 @@ resume();
     private void resume() {
         Layout stored = cell.layout();
         long epoch = stored == null ? 0 : stored.epoch();
-        if (store.holdings().epoch() > epoch) {
+        if (stored == null && store.holdings().epoch() > 0) {
+    throw new StoreException("This data directory is a mirror, or a restore or recovery that did not finish, or it has lost its"
+            + " layout. Promote a mirror with plait mirror promote; restore anything else again.");
+} else if (store.holdings().epoch() > epoch) {
             throw Replica.mixedFiles("The journal is newer than the layout, which is at epoch " + epoch);
         }
         if (membership != null) {
