@@ -1,5 +1,6 @@
 package dev.plait.integration.tools;
 
+import java.util.concurrent.CompletableFuture;
 import dev.plait.cli.internal.AdminPort;
 import org.junit.jupiter.api.AfterEach;
 import java.util.ArrayList;
@@ -58,10 +59,9 @@ class AdminPortTest extends WithServer {
     private SharedMap<String, String> fill() {
         SharedMap<String, String> map = SharedMap.open(plait, MARKUP, String.class, String.class);
         map.set("key", MARKUP);
-        try (Plait rival = Plait.connect(server.url());
-                Transaction loser = plait.begin()) {
+        try (Transaction loser = plait.begin()) {
             map.set("key", map.get("key") + "!");
-            SharedMap.open(rival, MARKUP, String.class, String.class).set("key", MARKUP);
+            CompletableFuture.runAsync(() -> map.set("key", MARKUP), task -> new Thread(task).start()).join();
             assertThatThrownBy(loser::commit).isInstanceOf(ConflictException.class);
         }
         cli.lines("snapshot create", "before " + MARKUP);

@@ -151,8 +151,9 @@ final class Appends {
                 unsent.addFirst(attempt);
             } else if (doubt != null) {
                 request.giveUp(doubt);
-            } else if (ordered && overtaken) {
-                // Only a refusal lets a later write pass; sending this one again would swap the two.
+            } else if (ordered && overtaken && attempt.proposal().guards().isEmpty()) {
+// Only a refusal lets a later write pass; sending this one again would swap the two. One with a guard may
+// just have failed that, and has no place to keep, since its caller waits.
                 request.inDoubt = null;
                 request.giveUp(new StoreFullException(
                         "The store refused this write, though it took a later one. It had no room for it, unless this"

@@ -1,5 +1,7 @@
 package dev.plait.server.internal.node;
 
+import dev.plait.protocol.internal.layout.Member;
+import java.util.function.ToDoubleFunction;
 import dev.plait.protocol.internal.entry.KeyHash;
 import dev.plait.protocol.internal.layout.Layout;
 import dev.plait.protocol.internal.layout.NodeId;
@@ -13,8 +15,8 @@ import java.util.TreeMap;
 /**
  * Gives shards to log units by rendezvous hashing: each shard ranks the nodes, and goes to the first few that serve. Chance
  * leaves some nodes with far more than others, so shards then pass from the fullest to the emptiest, stripes and partitions
- * apart. A node's share follows its quota, if all have one. The result depends only on who serves, so a node that comes back
- * gets the same shards again.
+ * apart. A node's share follows its quota, if all have one. That is done over the whole roster, and then the next
+ * in rank stand in for the nodes that are away. So a node that fails moves only its own shards, and gets the same ones back.
  *
  * <p>Until a shard's chosen replicas all have it whole, its former ones stay replicas too. So a move never takes away a
  * complete copy, and draining a node is just a move.
@@ -31,7 +33,7 @@ record Placement(Map<NodeId, Long> shards, boolean settled) {
 if (chosen.size() <= old.copies()) {
     Arrays.fill(wanted, Shards.ALL);
 } else {
-    spread(chosen, old.copies(), wanted);
+    spread(old, chosen, wanted);
 }
 Map<NodeId, Long> shards = new TreeMap<>();
         long unsettled = 0;
@@ -46,23 +48,58 @@ Map<NodeId, Long> shards = new TreeMap<>();
         return new Placement(shards, unsettled == 0);
     }
 
-    private static void spread(List<Census.Report> chosen, int copies, long[] wanted) {
-    long[][] scores = new long[Shards.COUNT][chosen.size()];
-    for (int shard = 0; shard < Shards.COUNT; shard++) {
-        long salt = KeyHash.mix(shard + 1);
-        for (int i = 0; i < wanted.length; i++) {
-            scores[shard][i] = KeyHash.mix(chosen.get(i).id().incarnation().getLeastSignificantBits() ^ salt);
-        }
-        for (int i = 0; i < wanted.length; i++) {
-            wanted[i] |= rankOf(i, scores[shard]) < copies ? 1L << shard : 0;
-        }
-    }
-    double[] weights = new double[wanted.length];
+    private static void spread(Layout old, List<Census.Report> chosen, long[] wanted) {
+    // A quota is known only while its node is up.
     boolean quotas = chosen.stream().allMatch(node -> node.condition().quotaBytes() > 0);
-    Arrays.setAll(weights, i -> quotas ? (double) chosen.get(i).condition().quotaBytes() : 1);
+    ToDoubleFunction<Census.Report> weight = node -> quotas ? (double) node.condition().quotaBytes() : 1;
+    double mean = chosen.stream().mapToDouble(weight).average().orElseThrow();
+    Map<NodeId, Double> roster = new TreeMap<>();
+    old.roster().stream()
+            .filter(member -> member.logUnit() && member.standing() == Member.Standing.STAYING)
+            .forEach(member -> roster.put(member.id(), mean));
+    chosen.forEach(node -> roster.put(node.id(), weight.applyAsDouble(node)));
+
+    List<NodeId> all = List.copyOf(roster.keySet());
+    long[][] scores = scoresOf(all);
+    long[] shares = new long[all.size()];
+    fillUp(shares, scores, old.copies());
+    double[] weights = roster.values().stream().mapToDouble(Double::doubleValue).toArray();
     for (long kind : new long[] {Shards.ALL_STRIPES, Shards.ALL_PARTITIONS}) {
         for (boolean moved = true; moved; ) {
-            moved = passOne(kind, wanted, weights, scores);
+            moved = passOne(kind, shares, weights, scores);
+        }
+    }
+    List<NodeId> present = chosen.stream().map(Census.Report::id).toList();
+    Arrays.setAll(wanted, i -> shares[all.indexOf(present.get(i))]);
+    fillUp(wanted, scoresOf(present), old.copies());
+}
+
+/** By shard and node. The lowest ranks first. */
+private static long[][] scoresOf(List<NodeId> nodes) {
+    long[][] scores = new long[Shards.COUNT][nodes.size()];
+    for (int shard = 0; shard < Shards.COUNT; shard++) {
+        long salt = KeyHash.mix(shard + 1);
+        Arrays.setAll(scores[shard], i -> KeyHash.mix(nodes.get(i).incarnation().getLeastSignificantBits() ^ salt));
+    }
+    return scores;
+}
+
+/** Gives each shard that is short of copies to the first in rank that lack it. */
+private static void fillUp(long[] shares, long[][] scores, int copies) {
+    for (int shard = 0; shard < Shards.COUNT; shard++) {
+        for (int have = 0; have < copies; ) {
+            int best = -1;
+            have = 0;
+            for (int i = 0; i < shares.length; i++) {
+                if (Shards.contains(shares[i], shard)) {
+                    have++;
+                } else if (best < 0 || scores[shard][i] < scores[shard][best]) {
+                    best = i;
+                }
+            }
+            if (have++ < copies) {
+                shares[best] |= 1L << shard;
+            }
         }
     }
 }
@@ -95,11 +132,5 @@ private static boolean passOne(long kind, long[] wanted, double[] weights, long[
     return true;
 }
 
-private static int rankOf(int node, long[] scores) {
-        int rank = 0;
-        for (int other = 0; other < scores.length; other++) {
-            rank += scores[other] < scores[node] || (scores[other] == scores[node] && other < node) ? 1 : 0;
-        }
-        return rank;
-    }
+
 }

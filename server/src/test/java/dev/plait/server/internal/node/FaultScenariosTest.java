@@ -1,5 +1,7 @@
 package dev.plait.server.internal.node;
 
+import dev.plait.protocol.internal.entry.Guard;
+import dev.plait.protocol.internal.message.Message;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -272,4 +274,19 @@ class FaultScenariosTest {
         assertThat(unknown).isNotNull();
         return unknown;
     }
+
+@Test
+void aGuardThatFailedUnheardIsNotTakenForALackOfRoom() {
+    AtomicInteger refusals = new AtomicInteger();
+    store.loseReply = reply -> reply instanceof Message.Conflicted && refusals.incrementAndGet() == 1;
+    List<Write> write = List.of(Write.whole(Part.data("t", new byte[1])));
+    List<Guard> stale = List.of(new Guard(KeyHash.hashStream("s"), 0));
+
+    Call<Outcome> guarded = client.propose(new Proposal(write, 0, List.of(), 0, stale), Map.of());
+    Call<Outcome> later = client.append("u", "later");
+
+    assertThat(store.await(later)).isInstanceOf(Outcome.Committed.class);
+    assertThat(store.await(guarded)).isInstanceOf(Outcome.Unguarded.class);
+    assertThat(refusals).hasValue(2);
+}
 }
