@@ -13,10 +13,10 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Gives shards to log units by rendezvous hashing: each shard ranks the nodes, and goes to the first few that serve. Chance
- * leaves some nodes with far more than others, so shards then pass from the fullest to the emptiest, stripes and partitions
- * apart. A node's share follows its quota, if all have one. That is done over the whole roster, and then the next
- * in rank stand in for the nodes that are away. So a node that fails moves only its own shards, and gets the same ones back.
+ * Gives shards to log units by rendezvous hashing with bounded loads: each pair of a shard and a node has a rank, and the first
+ * pairs are taken unless the node has its share already. Shares follow the quotas, if all have one. That is done over the whole
+ * roster, and then the next in rank stand in for those that are away. So a node that fails moves only its own shards, and gets
+ * the same ones back.
  *
  * <p>Until a shard's chosen replicas all have it whole, its former ones stay replicas too. So a move never takes away a
  * complete copy, and draining a node is just a move.
@@ -29,108 +29,79 @@ record Placement(Map<NodeId, Long> shards, boolean settled) {
      * @param serving all that may keep what they have
      */
     static Placement of(Layout old, List<Census.Report> chosen, List<Census.Report> serving) {
-        long[] wanted = new long[chosen.size()];
+        Map<NodeId, Long> shards = new TreeMap<>();
 if (chosen.size() <= old.copies()) {
-    Arrays.fill(wanted, Shards.ALL);
+    chosen.forEach(node -> shards.put(node.id(), Shards.ALL));
 } else {
-    spread(old, chosen, wanted);
+    spread(old, chosen, shards);
 }
-Map<NodeId, Long> shards = new TreeMap<>();
-        long unsettled = 0;
-        for (int i = 0; i < wanted.length; i++) {
-            Condition node = chosen.get(i).condition();
-            shards.put(chosen.get(i).id(), wanted[i]);
-            unsettled |= wanted[i] & ~(node.epoch() == old.epoch() ? node.complete() : 0);
-        }
-        for (Census.Report node : serving) {
+long unsettled = 0;
+for (Census.Report node : chosen) {
+    Condition condition = node.condition();
+    unsettled |= shards.getOrDefault(node.id(), 0L) & ~(condition.epoch() == old.epoch() ? condition.complete() : 0);
+}
+for (Census.Report node : serving) {
             shards.merge(node.id(), old.shardsOf(node.id()) & unsettled, (a, b) -> a | b);
         }
         return new Placement(shards, unsettled == 0);
     }
 
-    private static void spread(Layout old, List<Census.Report> chosen, long[] wanted) {
+    private static void spread(Layout old, List<Census.Report> chosen, Map<NodeId, Long> shards) {
     // A quota is known only while its node is up.
     boolean quotas = chosen.stream().allMatch(node -> node.condition().quotaBytes() > 0);
     ToDoubleFunction<Census.Report> weight = node -> quotas ? (double) node.condition().quotaBytes() : 1;
     double mean = chosen.stream().mapToDouble(weight).average().orElseThrow();
-    Map<NodeId, Double> roster = new TreeMap<>();
+    Map<NodeId, Double> weights = new TreeMap<>();
     old.roster().stream()
             .filter(member -> member.logUnit() && member.standing() == Member.Standing.STAYING)
-            .forEach(member -> roster.put(member.id(), mean));
-    chosen.forEach(node -> roster.put(node.id(), weight.applyAsDouble(node)));
+            .forEach(member -> weights.put(member.id(), mean));
+    chosen.forEach(node -> weights.put(node.id(), weight.applyAsDouble(node)));
 
-    List<NodeId> all = List.copyOf(roster.keySet());
-    long[][] scores = scoresOf(all);
-    long[] shares = new long[all.size()];
-    fillUp(shares, scores, old.copies());
-    double[] weights = roster.values().stream().mapToDouble(Double::doubleValue).toArray();
-    for (long kind : new long[] {Shards.ALL_STRIPES, Shards.ALL_PARTITIONS}) {
-        for (boolean moved = true; moved; ) {
-            moved = passOne(kind, shares, weights, scores);
-        }
+    List<NodeId> roster = List.copyOf(weights.keySet());
+    double total = weights.values().stream().mapToDouble(Double::doubleValue).sum();
+    double[] fractions = weights.values().stream().mapToDouble(one -> old.copies() * one / total).toArray();
+    long[] pairs = ranked(roster);
+    long[] taken = new long[roster.size()];
+    for (int slack = 0; !fill(pairs, taken, old.copies(), fractions, slack); ) {
+        slack++;
     }
     List<NodeId> present = chosen.stream().map(Census.Report::id).toList();
-    Arrays.setAll(wanted, i -> shares[all.indexOf(present.get(i))]);
-    fillUp(wanted, scoresOf(present), old.copies());
-}
-
-/** By shard and node. The lowest ranks first. */
-private static long[][] scoresOf(List<NodeId> nodes) {
-    long[][] scores = new long[Shards.COUNT][nodes.size()];
-    for (int shard = 0; shard < Shards.COUNT; shard++) {
-        long salt = KeyHash.mix(shard + 1);
-        Arrays.setAll(scores[shard], i -> KeyHash.mix(nodes.get(i).incarnation().getLeastSignificantBits() ^ salt));
+    for (int i = 0; i < taken.length; i++) {
+        fractions[i] = present.contains(roster.get(i)) ? 1 : 0;
+        taken[i] *= (long) fractions[i];
     }
-    return scores;
+    var unused = fill(pairs, taken, old.copies(), fractions, 0);
+    present.forEach(node -> shards.put(node, taken[roster.indexOf(node)]));
 }
 
-/** Gives each shard that is short of copies to the first in rank that lack it. */
-private static void fillUp(long[] shares, long[][] scores, int copies) {
-    for (int shard = 0; shard < Shards.COUNT; shard++) {
-        for (int have = 0; have < copies; ) {
-            int best = -1;
-            have = 0;
-            for (int i = 0; i < shares.length; i++) {
-                if (Shards.contains(shares[i], shard)) {
-                    have++;
-                } else if (best < 0 || scores[shard][i] < scores[shard][best]) {
-                    best = i;
-                }
-            }
-            if (have++ < copies) {
-                shares[best] |= 1L << shard;
-            }
+/** Every pair, in order of rank, with its node's index in the second byte and its shard in the first. */
+private static long[] ranked(List<NodeId> nodes) {
+    long[] pairs = new long[nodes.size() * Shards.COUNT];
+    Arrays.setAll(pairs, i -> {
+        int node = i / Shards.COUNT;
+        int shard = i % Shards.COUNT;
+        long rank = KeyHash.mix(nodes.get(node).incarnation().getLeastSignificantBits() ^ KeyHash.mix(shard + 1));
+        return (rank << 16) | ((long) node << 8) | shard;
+    });
+    Arrays.sort(pairs);
+    return pairs;
+}
+
+/** Lets each node have its fraction of the stripes and of the partitions, and so many more. Returns whether that was enough. */
+private static boolean fill(long[] pairs, long[] taken, int copies, double[] fractions, int slack) {
+    int[] held = new int[Shards.COUNT];
+    Arrays.setAll(held, shard -> (int) Arrays.stream(taken).filter(own -> Shards.contains(own, shard)).count());
+    for (long pair : pairs) {
+        int node = (int) (pair >> 8) & 0xff;
+        int shard = (int) pair & 0xff;
+        long kind = shard < Shards.STRIPES ? Shards.ALL_STRIPES : Shards.ALL_PARTITIONS;
+        if (held[shard] < copies
+                && !Shards.contains(taken[node], shard)
+                && Long.bitCount(taken[node] & kind) < fractions[node] * Long.bitCount(kind) + slack) {
+            taken[node] |= 1L << shard;
+            held[shard]++;
         }
     }
+    return Arrays.stream(held).allMatch(count -> count == copies);
 }
-
-/** Makes the move that evens the loads most, unless none would leave its taker emptier than its giver was. */
-private static boolean passOne(long kind, long[] wanted, double[] weights, long[][] scores) {
-    double bestGain = 0;
-    int giver = -1;
-    int taker = -1;
-    for (int from = 0; from < wanted.length; from++) {
-        for (int to = 0; to < wanted.length; to++) {
-            double gain = Long.bitCount(wanted[from] & kind) / weights[from] - (Long.bitCount(wanted[to] & kind) + 1) / weights[to];
-            if (gain > bestGain && (wanted[from] & ~wanted[to] & kind) != 0) {
-                bestGain = gain;
-                giver = from;
-                taker = to;
-            }
-        }
-    }
-    if (giver < 0) {
-        return false;
-    }
-    int best = -1;
-    for (long left = wanted[giver] & ~wanted[taker] & kind; left != 0; left &= left - 1) {
-        int shard = Long.numberOfTrailingZeros(left);
-        best = best < 0 || scores[shard][taker] < scores[best][taker] ? shard : best;
-    }
-    wanted[giver] ^= 1L << best;
-    wanted[taker] ^= 1L << best;
-    return true;
-}
-
-
 }
