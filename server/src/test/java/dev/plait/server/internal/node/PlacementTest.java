@@ -61,7 +61,7 @@ assertThat(moved / Layout.MAX_NODES).as("of 96, for each join").isLessThan(6);
 @Test
 void sharesFollowQuotasOnlyIfAllHaveOne() {
         List<Census.Report> nodes = new ArrayList<>(Stream.of(100, 100, 100, 100, 200, 200, 400).map(this::node).toList());
-        assertThat(place(nodes)).map(Long::bitCount).zipSatisfy(List.of(8, 8, 8, 8, 16, 16, 32), (count, share) -> assertThat(count).isBetween(share - 6, share + 2));
+        assertThat(place(nodes)).map(Long::bitCount).zipSatisfy(List.of(8, 8, 8, 8, 16, 16, 32), (count, share) -> assertThat(count).isBetween(share * 3 / 4, share + 2));
         nodes.add(node(0));
         assertThat(place(nodes)).map(Long::bitCount).allMatch(count -> count <= 14);
     }
