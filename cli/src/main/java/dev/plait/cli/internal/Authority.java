@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plait.protocol.internal.seam.Principal;
 import dev.plait.protocol.internal.tls.Claims;
+import dev.plait.protocol.internal.tls.CredentialException;
 import dev.plait.protocol.internal.tls.Credentials;
 import dev.plait.protocol.internal.tls.Pem;
 import dev.plait.protocol.internal.tls.Tokens;
@@ -29,12 +30,14 @@ import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Date;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import javax.security.auth.x500.X500Principal;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x500.X500NameBuilder;
 import org.bouncycastle.asn1.x500.style.BCStyle;
@@ -176,12 +179,10 @@ final class Authority implements AutoCloseable {
     }
 
     /** Without a key it is a token. */
-    private void deliver(Path out, byte[] certificate, @Nullable PrivateKey its) throws IOException {
-        for (String shared : List.of(Credentials.AUTHORITY, Credentials.REVOKED)) {
-            if (Files.exists(directory.resolve(shared))) {
-                write(out.resolve(shared), Files.readString(directory.resolve(shared)));
-            }
-        }
+    private void deliver(Path out, byte[] certificate, @Nullable PrivateKey its)
+            throws IOException, GeneralSecurityException {
+        deliverAuthorities(out.resolve(Credentials.AUTHORITY));
+        deliverRevocations(out.resolve(Credentials.REVOKED));
         if (its == null) {
             write(out.resolve(Credentials.TOKEN), Tokens.encode(certificate) + "\n");
             Files.deleteIfExists(out.resolve(Credentials.CERTIFICATE));
@@ -191,6 +192,40 @@ final class Authority implements AutoCloseable {
             write(out.resolve(Credentials.CERTIFICATE), Pem.encode(Pem.CERTIFICATE, certificate));
             Files.deleteIfExists(out.resolve(Credentials.TOKEN));
         }
+    }
+
+    /** A file that has this authority beside another stays, since a store that moves between the two needs both. */
+    private void deliverAuthorities(Path file) throws IOException, GeneralSecurityException {
+        Path source = directory.resolve(Credentials.AUTHORITY);
+        if (!authoritiesIn(file).containsAll(Pem.read(source).certificates())) {
+            write(file, Files.readString(source));
+        }
+    }
+
+    private static List<X509Certificate> authoritiesIn(Path file) {
+        try {
+            return Pem.read(file).certificates();
+        } catch (CredentialException missingOrDamaged) {
+            return List.of();
+        }
+    }
+
+    /** What other authorities have revoked stays revoked. */
+    private void deliverRevocations(Path file) throws IOException, GeneralSecurityException {
+        List<X509CRL> lists = new ArrayList<>(revocations());
+        if (lists.isEmpty()) {
+            return;
+        }
+        List<X500Principal> issuers =
+                lists.stream().map(X509CRL::getIssuerX500Principal).toList();
+        Pem.read(file).revocations().stream()
+                .filter(list -> !issuers.contains(list.getIssuerX500Principal()))
+                .forEach(lists::add);
+        StringBuilder text = new StringBuilder();
+        for (X509CRL list : lists) {
+            text.append(Pem.encode(Pem.REVOCATIONS, list.getEncoded()));
+        }
+        write(file, text.toString());
     }
 
     private void record(Issued issued) throws IOException {

@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLSocket;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -154,7 +155,8 @@ class CredentialsTest {
 
     @Test
     void expiryEndsAnOpenConnectionAndARenewalBringsItBack() throws Throwable {
-        try (Plait byCertificate = connect(pki.issue("a", "--write a --valid 5s"));
+        try (Caller peer = greeted(pki.issue("peer", "--node --host 127.0.0.1 --valid 5s"));
+                Plait byCertificate = connect(pki.issue("a", "--write a --valid 5s"));
                 Plait byToken = connect(pki.issue("b", "--write a --valid 5s --token"))) {
             Path oldNode = pki.issue("old", "--node --host 127.0.0.1 --valid 1s");
             for (Plait plait : List.of(byCertificate, byToken)) {
@@ -170,6 +172,97 @@ class CredentialsTest {
                 Pki.eventually(() -> plait.log().append("a", new byte[1]));
             }
             assertThat(byToken.log().read("a", 0, 10)).hasSize(2);
+
+            // A node's connection outlasts its expiry, and then somebody else's revocation too.
+            pki.revoke("b", directory.resolve("node"));
+            Pki.eventually(() -> assertThatThrownBy(byToken::address).hasMessageContaining("has been revoked"));
+            Thread.sleep(1200);
+            assertThat(peer.ask(new GetStatus(1))).isInstanceOf(StatusReply.class);
+        }
+    }
+
+    private Caller greeted(Path credentials) throws Exception {
+        Caller caller = Caller.with(Caller.portOf(server), credentials);
+        assertThat(caller.greet()).isInstanceOf(Message.Welcome.class);
+        return caller;
+    }
+
+    @Test
+    void brokenFileHoldsUpNoOtherAndARemovedListStillCounts() throws Throwable {
+        Path node = directory.resolve("node");
+        Path kept = pki.issue("kept", "--read a");
+        Path gone = pki.issue("gone", "--read a");
+        Files.writeString(node.resolve("key.pem"), "half a renewal");
+        pki.revoke("gone", node);
+        Pki.eventually(() -> assertDenied(gone, "has been revoked"));
+
+        Files.delete(node.resolve("revoked.pem"));
+        copy(pki.issue("renewed", "--node --host localhost,127.0.0.1"), node, "key.pem", "cert.pem");
+        Pki.eventually(() -> Pki.connect(server.url().replace("127.0.0.1", "localhost"), kept)
+                .close());
+        assertDenied(gone, "has been revoked");
+    }
+
+    @Test
+    void revocationDuringAHandshakeCounts() throws Exception {
+        Path client = pki.issue("client", "--read a");
+        Credentials own = Credentials.ofClient(client, null, null);
+        try (Caller caller = greeted(client)) {
+            pki.revoke("node", client);
+            own.reload();
+            assertThatThrownBy(() -> own.dialed(((SSLSocket) caller.socket).getSession()))
+                    .hasMessageContaining("has been revoked");
+        }
+    }
+
+    @Test
+    void renewalUnderANewAuthorityKeepsTheOldOneAndItsRevocations() throws Throwable {
+        Path node = directory.resolve("node");
+        Path kept = pki.issue("kept", "--read a");
+        Path gone = pki.issue("gone", "--read a");
+        pki.revoke("gone", node);
+        Pki next = new Pki(directory.resolve("next"));
+        Path lost = next.issue("lost", "--read a");
+        next.revoke("lost");
+        String both = Files.readString(node.resolve("ca.pem")) + Files.readString(lost.resolve("ca.pem"));
+        for (Path one : List.of(node, kept, gone, lost)) {
+            Files.writeString(one.resolve("ca.pem"), both);
+        }
+
+        Programs.Result renewal = Pki.run(
+                "certs",
+                "issue",
+                "node",
+                "--force",
+                "--node",
+                "--host=localhost,127.0.0.1",
+                "--ca=" + next.root().resolve("ca"),
+                "--out=" + node);
+
+        assertThat(renewal.status()).as(renewal.err()).isZero();
+        Pki.eventually(() -> Pki.connect(server.url().replace("127.0.0.1", "localhost"), kept)
+                .close());
+        for (Path revoked : List.of(gone, lost)) {
+            Pki.eventually(() -> assertDenied(revoked, "has been revoked"));
+        }
+    }
+
+    @Test
+    void oldestSilentConnectionMakesRoomAndClientsStay() throws Exception {
+        Path client = pki.issue("client", "--read a");
+        List<Caller> silent = new ArrayList<>();
+        try (Caller known = greeted(client)) {
+            while (silent.size() <= 2048) {
+                silent.add(Caller.withoutTls(Caller.portOf(server)));
+            }
+            // One that has run out of time would get a goodbye first.
+            assertThat(silent.get(0).socket.getInputStream().read()).isEqualTo(-1);
+            assertThat(known.ask(new GetStatus(1))).isInstanceOf(StatusReply.class);
+            greeted(client).close();
+        } finally {
+            for (Caller caller : silent) {
+                caller.close();
+            }
         }
     }
 

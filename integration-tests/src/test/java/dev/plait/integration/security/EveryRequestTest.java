@@ -50,11 +50,13 @@ import dev.plait.protocol.internal.message.Message.Unfollow;
 import dev.plait.protocol.internal.message.Message.Welcome;
 import dev.plait.protocol.internal.message.NodeMessage;
 import dev.plait.protocol.internal.seam.Endpoint;
+import dev.plait.protocol.internal.seam.Principal;
 import dev.plait.runtime.Append;
 import dev.plait.runtime.ConflictException;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.internal.remote.RemoteCall;
 import dev.plait.server.PlaitServer;
+import dev.plait.server.internal.security.Access;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -65,6 +67,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -192,6 +195,7 @@ class EveryRequestTest {
                 new Case("follow an object", READERS, w -> new Follow(1, "object:shop/map", 0, new byte[0])),
                 new Case("follow the log", ALL, w -> new Follow(1, "", 0, new byte[0])),
                 new Case("search the log", ADMIN, w -> new Follow(1, "", 0, DATA)),
+                new Case("follow with a cue", READERS, w -> new Follow(1, "shop/s", 0, DATA)),
                 new Case("list", ALL, w -> new ListStreams(1, "", "", 10, false)),
                 new Case("remote call", READERS, w -> new Invoke(1, "object:shop/map", StreamRange.LATEST, call)),
                 new Case(
@@ -377,5 +381,28 @@ class EveryRequestTest {
                     .isInstanceOf(ConflictException.class);
             caller.ask(new EndTurn(turn.turn()), new GetMark(3));
         }
+    }
+
+    @Test
+    void whatANodeKeepsForARequestIsSmall() throws Exception {
+        try (Caller caller = Caller.with(port, directory.resolve("reader"))) {
+            caller.greet();
+            assertThat(caller.ask(new Follow(1, "shop/s", 0, new byte[65])))
+                    .isInstanceOfSatisfying(
+                            Refused.class,
+                            refused -> assertThat(refused.reason()).contains("more than 64 bytes"));
+        }
+
+        Access access = new Access(
+                new Principal("writer", false, List.of(new Principal.Grant(Principal.Right.WRITE, "shop/"))));
+        KeyHash shop = KeyHash.whole("shop/s");
+        List<Write> own = List.of(Write.whole(Part.data("shop/s", DATA)));
+        assertThat(access.denial(propose(MADE_UP, new Proposal(own, 0, List.of(shop), 0))))
+                .isNull();
+        List<KeyHash> keys = LongStream.rangeClosed(1, 4097)
+                .mapToObj(key -> new KeyHash(shop.stream(), key))
+                .toList();
+        assertThat(access.claimable(keys.subList(0, 4096))).hasSize(4096);
+        assertThat(access.claimable(keys)).containsExactly(shop);
     }
 }

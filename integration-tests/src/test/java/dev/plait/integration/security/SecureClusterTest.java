@@ -24,6 +24,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLSocket;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -65,6 +66,8 @@ class SecureClusterTest {
 
         Path admin = pki.issue("admin", "--admin *");
         int first = ports.get(0).first();
+        Caller idle = Caller.anonymous(ports.get(1).first() + 1, pki);
+        ((SSLSocket) idle.socket).startHandshake();
         try (Caller caller = Caller.with(first, admin)) {
             EveryRequestTest.assertDenied(caller.ask(EveryRequestTest.peerHello()), "is not a node's");
         }
@@ -109,6 +112,11 @@ class SecureClusterTest {
                     assertThat(answerTo("srvr", asking)).contains("not currently serving");
                 }
             });
+        }
+        try (idle) {
+            assertThat(idle.next())
+                    .as("a stranger that says nothing is dropped")
+                    .isNull();
         }
     }
 

@@ -53,6 +53,8 @@ final class SecuredLink implements Link, Link.Listener {
     /** The handler for a port's channel. A client without TLS gets past it, so that it can be told what it lacks. */
     ChannelHandler accepting(Channel channel) {
         accepted = channel;
+        tls.addStranger(wire);
+        var unused = channel.closeFuture().addListener(done -> tls.removeStranger(wire));
         return new ByteToMessageDecoder() {
             @Override
             protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> out) {
@@ -98,6 +100,7 @@ final class SecuredLink implements Link, Link.Listener {
             }
             try {
                 pass = identify();
+                tls.removeStranger(wire);
                 recheckLater(pass);
             } catch (CredentialException e) {
                 dismiss(Farewell.DENIED, String.valueOf(e.getMessage()));

@@ -4,6 +4,8 @@ import dev.plait.protocol.internal.seam.Loop;
 import dev.plait.protocol.internal.tls.Credentials;
 import io.netty.handler.ssl.SslHandler;
 import java.net.SocketAddress;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -20,6 +22,9 @@ final class Tls {
     /** About a second of work. A connection whose handshake finds no place is closed. */
     private static final int MAX_WAITING_HANDSHAKES = 256;
 
+    /** Far fewer than a node takes in all, so that strangers cannot use up its clients' places. */
+    private static final int MAX_STRANGERS = 2048;
+
     private static final long WARNING_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     final Credentials credentials;
@@ -27,6 +32,9 @@ final class Tls {
 
     /** A handshake computes for milliseconds, and after an epoch change all clients come at once. */
     private final ThreadPoolExecutor handshakes;
+
+    /** The accepted links whose other end has not proved who it is, oldest first. */
+    private final Set<NettyLink> strangers = new LinkedHashSet<>();
 
     private long quietUntilNanos;
 
@@ -46,6 +54,20 @@ final class Tls {
 
     SslHandler handler(SSLEngine engine) {
         return new SslHandler(engine, handshakes);
+    }
+
+    /** The oldest makes room, since refusing the newest would let a few silent ones keep everybody out. */
+    void addStranger(NettyLink link) {
+        strangers.add(link);
+        if (strangers.size() > MAX_STRANGERS) {
+            NettyLink oldest = strangers.iterator().next();
+            strangers.remove(oldest);
+            oldest.lose("it was the oldest of " + MAX_STRANGERS + " connections without a handshake", false);
+        }
+    }
+
+    void removeStranger(NettyLink link) {
+        strangers.remove(link);
     }
 
     /** At most one line a second, since anybody can cause one. */

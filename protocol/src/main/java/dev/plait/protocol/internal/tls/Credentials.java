@@ -9,14 +9,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSession;
 import lombok.RequiredArgsConstructor;
+import lombok.With;
 import lombok.extern.slf4j.Slf4j;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +42,12 @@ public final class Credentials {
     public static final String REVOKED = "revoked.pem";
     public static final String PROTOCOL = Contexts.PROTOCOL;
 
+    @With
     private record Texts(Pem authority, Pem revoked, Pem certificate, Pem key, Pem token) {
+        boolean isSameAs(Texts other) {
+            return hasTrustOf(other) && hasIdentityOf(other) && token.hasSameText(other.token);
+        }
+
         boolean hasTrustOf(Texts other) {
             return authority.hasSameText(other.authority) && revoked.hasSameText(other.revoked);
         }
@@ -47,6 +55,10 @@ public final class Credentials {
         boolean hasIdentityOf(Texts other) {
             return certificate.hasSameText(other.certificate) && key.hasSameText(other.key);
         }
+    }
+
+    private interface Rereading {
+        Texts of(Texts old) throws CredentialException;
     }
 
     /** Each has a context of its own for dialing, so that no session is resumed under a certificate that was replaced. */
@@ -65,7 +77,7 @@ public final class Credentials {
     private final @Nullable String tokenVariable;
     private final SSLContext serving;
     private volatile Reading current;
-    private @Nullable String lastProblem;
+    private Set<String> reported = Set.of();
 
     private Credentials(Path directory, boolean node, @Nullable Path tokenFile, @Nullable String tokenVariable)
             throws CredentialException {
@@ -91,24 +103,46 @@ public final class Credentials {
         return new Credentials(directory, false, tokenFile, tokenVariable);
     }
 
-    /** Takes up changed files, which blocks. If they are not in order, it says so once and keeps what it has. */
+    /**
+     * Takes up changed files, which blocks. Of those that are not in order it says so once, and keeps what it has. They hold up
+     * no others: a broken key must not delay a revocation, nor a broken list a renewal.
+     */
     public synchronized void reload() {
-        try {
-            Texts texts = read();
-            Texts old = current.texts;
-            if (!texts.hasTrustOf(old)
-                    || !texts.hasIdentityOf(old)
-                    || !texts.token().hasSameText(old.token())) {
-                current = parse(texts, current);
-                log.info("Reloaded the credentials in {}", directory);
-            }
-            lastProblem = null;
-        } catch (CredentialException e) {
-            if (!Objects.equals(e.getMessage(), lastProblem)) {
-                lastProblem = e.getMessage();
-                log.warn("The earlier credentials stay in use. {}", lastProblem);
+        Set<String> problems = new LinkedHashSet<>();
+        for (Rereading part : List.<Rereading>of(this::rereadRevoked, this::rereadAuthority, this::rereadOwn)) {
+            try {
+                Texts texts = part.of(current.texts);
+                if (!texts.isSameAs(current.texts)) {
+                    current = parse(texts, current);
+                    log.info("Reloaded the credentials in {}", directory);
+                }
+            } catch (CredentialException e) {
+                String problem = String.valueOf(e.getMessage());
+                if (problems.add(problem) && !reported.contains(problem)) {
+                    log.warn("{} Until then, what was read earlier stays in use.", problem);
+                }
             }
         }
+        reported = problems;
+    }
+
+    private Texts rereadRevoked(Texts old) throws CredentialException {
+        Pem revoked = Pem.read(directory.resolve(REVOKED));
+        if (old.revoked().exists() && !revoked.exists()) {
+            // Many tools remove a file before they write the new one.
+            throw new CredentialException(directory.resolve(REVOKED) + " has gone. Put it back.");
+        }
+        return old.withRevoked(revoked);
+    }
+
+    private Texts rereadAuthority(Texts old) throws CredentialException {
+        return old.withAuthority(Pem.read(directory.resolve(AUTHORITY)));
+    }
+
+    private Texts rereadOwn(Texts old) throws CredentialException {
+        return old.withCertificate(Pem.read(directory.resolve(CERTIFICATE)))
+                .withKey(Pem.read(directory.resolve(KEY)))
+                .withToken(Pem.read(tokenPath()));
     }
 
     private Texts read() throws CredentialException {
@@ -222,7 +256,10 @@ public final class Credentials {
     /** The pass of the node that a handshake from {@link #dialing} has accepted. */
     public Pass dialed(SSLSession session) throws CredentialException {
         List<X509Certificate> chain = chainOf(session);
-        return new Pass(this::trust, trust(), chain, Trust.Use.SERVER, Principal.ofNode(Claims.nameOf(chain.get(0))));
+        // The handshake may have gone by an earlier reading.
+        Trust judge = trust();
+        judge.requireUnrevoked(chain, Trust.Use.SERVER);
+        return new Pass(this::trust, judge, chain, Trust.Use.SERVER, Principal.ofNode(Claims.nameOf(chain.get(0))));
     }
 
     private static List<X509Certificate> chainOf(SSLSession session) throws CredentialException {

@@ -27,14 +27,20 @@ public final class Pass {
     }
 
     /**
-     * Why it no longer holds, or null. It takes microseconds. A node's is judged again only once the authorities or the
-     * revocations have changed, or else the end of each certificate that it has long replaced would cost an epoch.
+     * Why it no longer holds, or null. It takes microseconds unless the authorities have changed. A node's outlasts its expiry
+     * until then, or else the end of each certificate that it has long replaced would cost an epoch.
      */
     public @Nullable String lapse() {
         Trust now = trust.get();
         try {
-            if (!principal.node() || now != judge) {
-                var unused = now.verify(chain, use);
+            if (!principal.node()) {
+                Trust.requireInForce(chain, use);
+            }
+            if (now != judge) {
+                if (!now.hasAuthoritiesOf(judge)) {
+                    var unused = now.verify(chain, use);
+                }
+                now.requireUnrevoked(chain, use);
                 judge = now;
             }
             return null;

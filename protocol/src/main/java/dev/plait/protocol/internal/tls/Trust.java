@@ -2,8 +2,10 @@ package dev.plait.protocol.internal.tls;
 
 import dev.plait.protocol.internal.seam.Principal;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.security.MessageDigest;
 import java.security.cert.CertificateException;
 import java.security.cert.X509CRL;
 import java.security.cert.X509Certificate;
@@ -33,7 +35,10 @@ final class Trust {
         private final String words;
     }
 
-    private record Shown(List<X509Certificate> chain, Use use) {}
+    /** A digest, since anybody can show a public certificate with any others after it, and need not have a key for that. */
+    private record Shown(BigInteger digest, Use use) {}
+
+    private final List<X509Certificate> anchors;
 
     private final X509ExtendedTrustManager paths;
     private final List<X509CRL> revocations;
@@ -42,6 +47,7 @@ final class Trust {
     private final Map<Shown, Principal> verified = new ConcurrentHashMap<>();
 
     Trust(List<X509Certificate> anchors, List<X509CRL> revocations) {
+        this.anchors = anchors;
         this.revocations = revocations;
         this.authorities = anchors.stream().map(Claims::nameOf).collect(Collectors.joining("' and '", "'", "'"));
         try {
@@ -59,10 +65,8 @@ final class Trust {
     }
 
     Principal verify(List<X509Certificate> chain, Use use) throws CredentialException {
-        for (X509Certificate certificate : chain) {
-            requireInForce(certificate, use);
-        }
-        Shown shown = new Shown(chain, use);
+        requireInForce(chain, use);
+        Shown shown = new Shown(digestOf(chain), use);
         Principal principal = verified.get(shown);
         if (principal == null) {
             principal = verifyAnew(chain, use);
@@ -72,6 +76,28 @@ final class Trust {
             verified.put(shown, principal);
         }
         return principal;
+    }
+
+    private static BigInteger digestOf(List<X509Certificate> chain) {
+        try {
+            MessageDigest digest = MessageDigest.getInstance("SHA-256");
+            for (X509Certificate certificate : chain) {
+                digest.update(certificate.getEncoded());
+            }
+            return new BigInteger(digest.digest());
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("Every JDK has SHA-256, and a decoded certificate has its encoding.", e);
+        }
+    }
+
+    boolean hasAuthoritiesOf(Trust other) {
+        return anchors.equals(other.anchors);
+    }
+
+    static void requireInForce(List<X509Certificate> chain, Use use) throws CredentialException {
+        for (X509Certificate certificate : chain) {
+            requireInForce(certificate, use);
+        }
     }
 
     private static void requireInForce(X509Certificate certificate, Use use) throws CredentialException {
@@ -110,10 +136,14 @@ final class Trust {
                                     + " holds. Use files from the store's own authority."
                             : label + " is not accepted (" + e.getMessage() + "). Issue it again.");
         }
-        if (revocations.stream().anyMatch(list -> chain.stream().anyMatch(list::isRevoked))) {
-            throw new CredentialException(label + " has been revoked. Ask for a new one.");
-        }
+        requireUnrevoked(chain, use);
         return Claims.principalOf(own, label);
+    }
+
+    void requireUnrevoked(List<X509Certificate> chain, Use use) throws CredentialException {
+        if (revocations.stream().anyMatch(list -> chain.stream().anyMatch(list::isRevoked))) {
+            throw new CredentialException(label(chain.get(0), use) + " has been revoked. Ask for a new one.");
+        }
     }
 
     /** For a chain that has been verified, and an engine that asks for its peer's host to be checked. */

@@ -48,6 +48,11 @@ public final class Access {
     private static final int OWNER_SHIFT = 38;
 
     private static final int MAX_PROPOSED_STREAMS = 4096;
+    /** The sequencer keeps a turn's keys while it waits in line. */
+    private static final int MAX_CLAIMED_KEYS = 4096;
+    /** A node keeps each waiting request's cue, and searches entries for it on its loop. Clients send one number. */
+    private static final int MAX_CUE_BYTES = 64;
+
     private static final Origin NOBODY = new Origin(0, 0, 0);
 
     private final Principal principal;
@@ -82,7 +87,9 @@ public final class Access {
         } else if (request instanceof GetBounds m) {
             return Rights.lack(principal, Right.READ, m.stream());
         } else if (request instanceof Follow m) {
-            if (!m.subject().equals(Subjects.WHOLE_LOG)) {
+            if (m.cue().length > MAX_CUE_BYTES) {
+                return Rights.notAdmin(principal, "search for more than " + MAX_CUE_BYTES + " bytes");
+            } else if (!m.subject().equals(Subjects.WHOLE_LOG)) {
                 return Rights.lack(principal, Right.READ, m.subject());
             }
             // Whether a cue is answered would tell what others' entries hold.
@@ -164,12 +171,21 @@ public final class Access {
 
     /**
      * The keys on which it may have a turn, which holds other writers off. A turn follows a refused transaction, and that
-     * has shown which hashes are of streams that it may write. Leaving a key out costs only progress.
+     * has shown which hashes are of streams that it may write. Leaving a key out costs only progress. Too many
+     * become claims on their whole streams.
      */
     public List<KeyHash> claimable(List<KeyHash> keys) {
-        return admin
-                ? keys
-                : keys.stream().filter(key -> proposed.contains(key.stream())).toList();
+        if (admin) {
+            return keys;
+        }
+        List<KeyHash> own =
+                keys.stream().filter(key -> proposed.contains(key.stream())).toList();
+        return own.size() <= MAX_CLAIMED_KEYS
+                ? own
+                : own.stream()
+                        .map(key -> new KeyHash(key.stream(), KeyHash.WHOLE))
+                        .distinct()
+                        .toList();
     }
 
     /** What it may see of an answer. A listing can so become empty although more follows. */

@@ -19,8 +19,10 @@ import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.net.Socket;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
@@ -48,10 +50,14 @@ import org.jspecify.annotations.Nullable;
 @RequiredArgsConstructor
 final class TlsTransport implements Transport {
     private static final int HANDSHAKE_MILLIS = 2000;
+    private static final long STRANGER_NANOS = TimeUnit.SECONDS.toNanos(10);
     private static final String CONTEXT_SUPPLIER = "zookeeper.ssl.context.supplier.class";
 
     private final Credentials credentials;
     private final Set<Connected> connections = ConcurrentHashMap.newKeySet();
+
+    /** Since when each has not been admitted. ZooKeeper times only single reads, and on its client port nothing. */
+    private final Map<Closeable, Long> strangers = new ConcurrentHashMap<>();
 
     private record Connected(Pass pass, BooleanSupplier isOpen, Closeable end) {}
 
@@ -83,7 +89,12 @@ final class TlsTransport implements Transport {
             @Override
             protected void initChannel(Channel channel) {
                 SSLEngine engine = credentials.newServingEngine();
-                channel.pipeline().addLast(new SslHandler(engine), new NodesOnly(engine), zookeeper);
+                Closeable end = () -> {
+                    var unusedFuture = channel.close();
+                };
+                strangers.put(end, System.nanoTime());
+                var unused = channel.closeFuture().addListener(done -> strangers.remove(end));
+                channel.pipeline().addLast(new SslHandler(engine), new NodesOnly(engine, end), zookeeper);
             }
         });
     }
@@ -92,14 +103,13 @@ final class TlsTransport implements Transport {
     @RequiredArgsConstructor
     private final class NodesOnly extends ChannelInboundHandlerAdapter {
         private final SSLEngine engine;
+        private final Closeable end;
 
         @Override
         public void channelRead(ChannelHandlerContext context, Object bytes) {
-            Channel channel = context.channel();
             try {
-                admit(engine.getSession(), channel::isOpen, () -> {
-                    var unused = channel.close();
-                });
+                admit(engine.getSession(), context.channel()::isOpen, end);
+                strangers.remove(end);
                 context.pipeline().remove(this);
                 context.fireChannelRead(bytes);
             } catch (IOException e) {
@@ -131,6 +141,7 @@ final class TlsTransport implements Transport {
                     .serving()
                     .getSocketFactory()
                     .createSocket(accepted, new ByteArrayInputStream(alreadyRead), true);
+            strangers.put(accepted, System.nanoTime());
             try {
                 socket.setSSLParameters(credentials.servingParameters());
                 socket.startHandshake();
@@ -139,6 +150,8 @@ final class TlsTransport implements Transport {
             } catch (IOException e) {
                 end(accepted);
                 throw e;
+            } finally {
+                strangers.remove(accepted);
             }
         }
 
@@ -201,6 +214,11 @@ final class TlsTransport implements Transport {
 
     @Override
     public void review() {
+        strangers.forEach((connection, since) -> {
+            if (System.nanoTime() - since > STRANGER_NANOS) {
+                end(connection);
+            }
+        });
         connections.removeIf(connection -> !connection.isOpen().getAsBoolean());
         connections.stream()
                 .filter(connection -> connection.pass().lapse() != null)
