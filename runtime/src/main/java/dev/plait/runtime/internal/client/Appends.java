@@ -32,7 +32,8 @@ import org.jspecify.annotations.Nullable;
  */
 @RequiredArgsConstructor
 final class Appends {
-    private record Attempt(Request<Outcome> request, Proposal proposal, Map<String, Long> streamsRead) {
+    /** One that is {@code repeated} may have landed the first time, whatever is answered now. */
+private record Attempt(Request<Outcome> request, Proposal proposal, Map<String, Long> streamsRead, boolean repeated) {
         WriteToken token() {
             return requireNonNull(request.inDoubt);
         }
@@ -50,7 +51,7 @@ final class Appends {
     private @Nullable Origin lastSent;
 
     void add(Request<Outcome> request, Proposal proposal, Map<String, Long> streamsRead) {
-        Attempt attempt = new Attempt(request, proposal, streamsRead);
+        Attempt attempt = new Attempt(request, proposal, streamsRead, false);
         if (proposal.turn() == 0) {
             unsent.addLast(attempt);
         } else {
@@ -90,8 +91,8 @@ final class Appends {
             request.inDoubt = null;
             onConflict(attempt, conflicted.conflict());
         } else {
-            if (reply instanceof Refused) {
-                request.inDoubt = null;
+            if (reply instanceof Refused && !attempt.repeated()) {
+request.inDoubt = null;
             }
             request.giveUp(Queries.failure(reply));
         }
@@ -147,8 +148,7 @@ final class Appends {
                 overtaken |= ordered;
                 request.complete(new Outcome.Committed(address, address - 1));
             } else if (attempt.token().trim()) {
-                // It stays in doubt until the repeat is answered.
-                unsent.addFirst(attempt);
+                unsent.addFirst(new Attempt(request, attempt.proposal(), attempt.streamsRead(), true));
             } else if (doubt != null) {
                 request.giveUp(doubt);
             } else if (ordered && overtaken && attempt.proposal().guards().isEmpty()) {

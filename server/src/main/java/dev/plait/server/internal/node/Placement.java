@@ -25,15 +25,16 @@ import java.util.TreeMap;
  */
 record Placement(Map<NodeId, Long> shards, boolean settled) {
     /**
+     * @param members the next roster, with those that are away
      * @param chosen the log units to choose among
      * @param serving all that may keep what they have
      */
-    static Placement of(Layout old, List<Census.Report> chosen, List<Census.Report> serving) {
+    static Placement of(Layout old, List<Member> members, List<Census.Report> chosen, List<Census.Report> serving) {
         Map<NodeId, Long> shards = new TreeMap<>();
 if (chosen.size() <= old.copies()) {
     chosen.forEach(node -> shards.put(node.id(), Shards.ALL));
 } else {
-    spread(old, chosen, shards);
+    spread(old.copies(), members, chosen, shards);
 }
 long unsettled = 0;
 for (Census.Report node : chosen) {
@@ -46,23 +47,23 @@ for (Census.Report node : serving) {
         return new Placement(shards, unsettled == 0);
     }
 
-    private static void spread(Layout old, List<Census.Report> chosen, Map<NodeId, Long> shards) {
+    private static void spread(int copies, List<Member> members, List<Census.Report> chosen, Map<NodeId, Long> shards) {
     // A quota is known only while its node is up.
     boolean quotas = chosen.stream().allMatch(node -> node.condition().quotaBytes() > 0);
     ToDoubleFunction<Census.Report> weight = node -> quotas ? (double) node.condition().quotaBytes() : 1;
     double mean = chosen.stream().mapToDouble(weight).average().orElseThrow();
     Map<NodeId, Double> weights = new TreeMap<>();
-    old.roster().stream()
+    members.stream()
             .filter(member -> member.logUnit() && member.standing() == Member.Standing.STAYING)
             .forEach(member -> weights.put(member.id(), mean));
     chosen.forEach(node -> weights.put(node.id(), weight.applyAsDouble(node)));
 
     List<NodeId> roster = List.copyOf(weights.keySet());
     double total = weights.values().stream().mapToDouble(Double::doubleValue).sum();
-    double[] fractions = weights.values().stream().mapToDouble(one -> old.copies() * one / total).toArray();
+    double[] fractions = weights.values().stream().mapToDouble(one -> copies * one / total).toArray();
     long[] pairs = ranked(roster);
     long[] taken = new long[roster.size()];
-    for (int slack = 0; !fill(pairs, taken, old.copies(), fractions, slack); ) {
+    for (int slack = 0; !fill(pairs, taken, copies, fractions, slack); ) {
         slack++;
     }
     List<NodeId> present = chosen.stream().map(Census.Report::id).toList();
@@ -70,7 +71,7 @@ for (Census.Report node : serving) {
         fractions[i] = present.contains(roster.get(i)) ? 1 : 0;
         taken[i] *= (long) fractions[i];
     }
-    var unused = fill(pairs, taken, old.copies(), fractions, 0);
+    var unused = fill(pairs, taken, copies, fractions, 0);
     present.forEach(node -> shards.put(node, taken[roster.indexOf(node)]));
 }
 

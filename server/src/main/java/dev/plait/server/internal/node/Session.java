@@ -251,8 +251,10 @@ return true;
         } else if (message instanceof TakeTurn m) {
             return ask(to, m.id(), tag -> new ClaimTurn(tag, writer, access().claimable(m.keys()), m.holdNanos()));
         } else if (message instanceof EndTurn m) {
-            turns.remove(m.turn());
-            to.stub().tell(new ReleaseTurn(writer, m.turn()));
+            // One that is dropped ends with the turn's time.
+if (turns.remove(m.turn()) || requireNonNull(allowance).excess() == null) {
+    to.stub().tell(new ReleaseTurn(writer, m.turn()));
+}
         } else if (message instanceof GetStatus m) {
             reply(new StatusReply(m.id(), node.status(to.layout())));
         } else if (message instanceof RemoveNode m) {
@@ -453,7 +455,10 @@ public void onDecided(Proposal proposal, Reply reply, long nanos) {
     }
 
     private void reject(String what) {
-        log.warn("Dropped a connection after {}", what);
+        // Anybody can connect, and must not be able to fill the log.
+if (hello != null || link.principal().node()) {
+    log.warn("Dropped a connection after {}", what);
+}
         dismiss(new Goodbye(Farewell.RETRY, "the server dropped the connection after " + what));
     }
 

@@ -31,7 +31,7 @@ class PlacementTest {
     private List<Long> place(List<Census.Report> nodes) {
         Layout alone = Layout.alone(nodes.get(0).id());
         Layout old = new Layout(alone.cluster(), List.of(new Endpoint("node", 1)), alone.roster(), 3, alone.sequencer(), alone.seats(), alone.ends(), 0);
-        Map<NodeId, Long> shards = Placement.of(old, nodes, List.of()).shards();
+        Map<NodeId, Long> shards = Placement.of(old, List.of(), nodes, List.of()).shards();
         for (int shard = 0; shard < Shards.COUNT; shard++) {
             int which = shard;
             assertThat(shards.values()).filteredOn(own -> Shards.contains(own, which)).hasSize(Math.min(3, nodes.size()));
