@@ -37,7 +37,7 @@ public record NodeStatus(
         SERVING,
         /** It serves, and copies what it missed. */
         CATCHING_UP,
-        /** It is up, but has yet to stay connected to all the others for long enough. */
+        /** It is up, but has left its epoch, or has yet to stay connected to all the others for long enough. */
         WAITING,
         SLOW,
         FULL,

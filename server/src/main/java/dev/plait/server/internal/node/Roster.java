@@ -60,7 +60,7 @@ final class Roster {
                     ? State.FULL
                     : Plan.isSlow(node, up, layout)
                             ? State.SLOW
-                            : !layout.hasSeat(node.id())
+                            : !layout.hasSeat(node.id()) || (condition.retired() && condition.epoch() == layout.epoch())
                                     ? State.WAITING
                                     : (shards & ~condition.complete()) != 0 || condition.epoch() != layout.epoch()
                                             ? State.CATCHING_UP

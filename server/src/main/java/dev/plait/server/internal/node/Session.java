@@ -1,4 +1,5 @@
 package dev.plait.server.internal.node;
+import org.slf4j.event.Level;
 
 import dev.plait.protocol.internal.entry.Proposal;
 import static java.util.Objects.requireNonNull;
@@ -449,16 +450,18 @@ public void onDecided(Proposal proposal, Reply reply, long nanos) {
     @Override
     public void onClosed(String reason, boolean garbled) {
         if (garbled) {
-            log.warn("Dropped a connection: {}", reason);
+            noteDropped("because " + reason);
         }
         end();
     }
 
-    private void reject(String what) {
-        // Anybody can connect, and must not be able to fill the log.
-if (hello != null || link.principal().node()) {
-    log.warn("Dropped a connection after {}", what);
+    /** Anybody can connect, and must not be able to fill the log. */
+private void noteDropped(String why) {
+    log.atLevel(hello == null ? Level.DEBUG : Level.WARN).log("Dropped a connection {}", why);
 }
+
+private void reject(String what) {
+        noteDropped("after " + what);
         dismiss(new Goodbye(Farewell.RETRY, "the server dropped the connection after " + what));
     }
 
