@@ -1,5 +1,6 @@
 package dev.plait.benchmarks;
 
+import dev.plait.benchmarks.internal.BackupCommand;
 import dev.plait.benchmarks.internal.BlobCommand;
 import dev.plait.benchmarks.internal.FailoverCommand;
 import dev.plait.benchmarks.internal.JmhCommand;
@@ -35,6 +36,7 @@ import picocli.CommandLine.ScopeType;
             TpccCommand.class,
             JpegCommand.class,
             BlobCommand.class,
+            BackupCommand.class,
             ProxyCommand.class,
             StartupCommand.class,
             StreamsCommand.class,

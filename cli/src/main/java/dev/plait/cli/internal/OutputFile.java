@@ -2,6 +2,7 @@ package dev.plait.cli.internal;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A file that appears whole and synced, or not at all, so that its source can then be deleted safely. */
 final class OutputFile implements AutoCloseable {
+    private static final long SYNC_BYTES = 16 << 20;
+
     private final Path target;
     private final boolean replace;
     private final @Nullable Path source;
@@ -55,6 +58,29 @@ final class OutputFile implements AutoCloseable {
 
     OutputStream stream() {
         return Channels.newOutputStream(channel);
+    }
+
+    /** Syncs as it goes. Gigabytes that were synced at once would stall a node on the same disk. */
+    OutputStream steadyStream() {
+        return new FilterOutputStream(stream()) {
+            private long unsyncedBytes;
+
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+                out.write(bytes, offset, length);
+                unsyncedBytes += length;
+                if (unsyncedBytes >= SYNC_BYTES) {
+                    unsyncedBytes = 0;
+                    channel.force(false);
+                }
+            }
+        };
+    }
+
+    /** Where it can be read before the commit. */
+    Path syncedDraft() throws IOException {
+        channel.force(false);
+        return partial;
     }
 
     void commit() throws IOException {

@@ -255,6 +255,21 @@ class JournalStoreTest {
         assertThat(list(second, "", "b/back", 2).names()).containsExactly("c");
     }
 
+    @Test
+    void emptiedStreamsAreListedApart() {
+        Rig rig = new Rig(disk, DEFAULTS);
+        long gone = rig.write(Part.data("gone", new byte[1]), Part.data("back", new byte[1]));
+        rig.write(
+                Part.trim("gone", gone),
+                Part.trim("back", gone),
+                Part.trim("unwritten", gone),
+                Part.trim("untouched", 0));
+        rig.write(Part.data("back", new byte[1]));
+
+        NamePage emptied = rig.<NamePage>ask(answer -> rig.store.list("", "", 10, true, answer)).result;
+        assertThat(emptied.names()).containsExactly("gone", "unwritten");
+    }
+
     private static NamePage list(Rig rig, String prefix, String after, int limit) {
         return rig.<NamePage>ask(answer -> rig.store.list(prefix, after, limit, false, answer)).result;
     }

@@ -11,7 +11,7 @@ import java.util.List;
 import lombok.RequiredArgsConstructor;
 
 /**
- * Releases the history that lies below a base, once that base is older than the history window and every named snapshot.
+ * Releases the history that lies below a base, once that base is older than the history window, every named snapshot and every hold.
  * It needs no class, and any number may run at once.
  *
  * <p>The snapshots are read before the life stream. A rollback is conditional on its snapshot, so either that is still
@@ -31,7 +31,7 @@ public final class Trimmer {
      * Trims one object's streams.
      *
      * @param cutoffMillis history after this commit time stays
-     * @return the commit time of the next base that the cutoff or a snapshot has yet to pass
+     * @return the commit time of the next base that the cutoff, a snapshot or a hold has yet to pass
      */
     public long trim(ObjectName name, long cutoffMillis, SnapshotTable.Table snapshots) {
         Lifeline line = new Lifeline(log, name);
@@ -41,6 +41,7 @@ public final class Trimmer {
             page = line.eventsAfter(page.get(page.size() - 1).address(), Limits.PAGE_ENTRIES);
         }
         long needed = snapshots.horizon();
+        long held = -1;
         long next = NEVER;
         for (int i = events.size() - 1; i >= 0; i--) {
             Event event = events.get(i);
@@ -49,8 +50,15 @@ public final class Trimmer {
                 needed = Math.min(needed, event.target());
             } else if (event.isBase() && freesAnything) {
                 if (event.address() <= needed && event.commitMillis() <= cutoffMillis) {
-                    trimBelow(name, event, i == events.size() - 1 ? snapshots.through() : event.address());
-                    break;
+                    // Most visits trim nothing, and need not ask.
+                    held = held < 0 ? new TrimHolds(log).horizon() : held;
+                    if (event.address() <= held) {
+                        trimBelow(
+                                name,
+                                event,
+                                i == events.size() - 1 ? Math.min(snapshots.through(), held) : event.address());
+                        break;
+                    }
                 }
                 next = event.commitMillis();
             }

@@ -13,39 +13,50 @@ import dev.plait.protocol.internal.thread.PlainLoop;
 import dev.plait.protocol.internal.thread.ThreadedLoop;
 import dev.plait.protocol.internal.thread.Waits;
 import java.security.SecureRandom;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
-/** A data directory's store on a thread of its own, for a caller that may wait. Failures are {@link StoreException}s. */
+/** A data directory's store on threads of its own, for a caller that may wait. Failures are {@link StoreException}s. */
 final class BlockingStore implements AutoCloseable {
     private static final long CALL_NANOS = TimeUnit.MINUTES.toNanos(5);
+    private static final long CACHE_BYTES = 1 << 20;
 
     private final Disk disk;
     private final DataDirectory directory;
     private final EntryStore store;
     private final PlainLoop loop;
+    private final List<PlainLoop> threads;
     private final CompletableFuture<StoreException> failure = new CompletableFuture<>();
 
-    private BlockingStore(Disk disk, PlainLoop loop, boolean replicated) {
+    private BlockingStore(Disk disk, List<PlainLoop> threads, boolean replicated) {
         this.disk = disk;
-        this.loop = loop;
+        this.threads = threads;
+        this.loop = threads.get(0);
         this.directory = DataDirectory.open(disk, new SecureRandom());
-        StoreOptions options = StoreOptions.builder().replicated(replicated).build();
-        this.store = JournalStore.open(directory, options, loop, new StoreThreads(loop, loop, loop));
-        loop.onCrash(
-                crash -> failure.complete(new StoreException("Failed on " + disk.location() + ": " + crash, crash)));
+        StoreOptions options = StoreOptions.builder()
+                .replicated(replicated)
+                .cacheBytes(CACHE_BYTES)
+                .build();
+        this.store =
+                JournalStore.open(directory, options, loop, new StoreThreads(threads.get(1), loop, threads.get(2)));
+        threads.forEach(thread -> thread.onCrash(
+                crash -> failure.complete(new StoreException("Failed on " + disk.location() + ": " + crash, crash))));
     }
 
     /** Takes over the disk. With {@code replicated}, damage is set aside where it would otherwise be a failure. */
     static BlockingStore open(Disk disk, boolean replicated) {
-        PlainLoop loop = new PlainLoop("plait-recover");
+        List<PlainLoop> threads = Stream.of("plait-store", "plait-journal", "plait-upkeep")
+                .map(PlainLoop::new)
+                .toList();
         try {
-            return new BlockingStore(disk, loop, replicated);
+            return new BlockingStore(disk, threads, replicated);
         } catch (RuntimeException e) {
-            loop.close();
+            threads.forEach(PlainLoop::close);
             disk.close();
             throw e;
         }
@@ -72,36 +83,50 @@ final class BlockingStore implements AutoCloseable {
     }
 
     <T> T get(Function<EntryStore, T> question) {
-        return await(answer -> answer.complete(question.apply(store)));
+        return await(ask(answer -> answer.complete(question.apply(store))));
     }
 
     /** Waits until the step has called back. */
     void run(BiConsumer<EntryStore, Runnable> step) {
-        this.<Boolean>await(answer -> step.accept(store, () -> answer.complete(true)));
+        await(begin(step));
+    }
+
+    /** The result, which is for {@link #await}, completes when the step calls back. */
+    CompletableFuture<Boolean> begin(BiConsumer<EntryStore, Runnable> step) {
+        return ask(answer -> step.accept(store, () -> answer.complete(true)));
     }
 
     Scan scan(long after, long through) {
-        return await(answer -> store.scan(Shards.ALL, after, through, new EntryStore.Reader<>() {
+        return read((source, reader) -> source.scan(Shards.ALL, after, through, reader));
+    }
+
+    /** For a read that meets no trim. */
+    <T> T read(BiConsumer<EntryStore, EntryStore.Reader<T>> read) {
+        return await(this.<T>ask(answer -> read.accept(store, new EntryStore.Reader<>() {
             @Override
-            public void onResult(Scan scan) {
-                answer.complete(scan);
+            public void onResult(T result) {
+                answer.complete(result);
             }
 
             @Override
             public void onTrimmed(long trimmedThrough) {
-                throw new IllegalStateException("A scan met a trim");
+                throw new IllegalStateException("A read met a trim");
             }
 
             @Override
             public void onUnreadable(StoreException cause) {
                 failure.complete(cause);
             }
-        }));
+        })));
     }
 
-    private <T> T await(Consumer<CompletableFuture<T>> ask) {
+    private <T> CompletableFuture<T> ask(Consumer<CompletableFuture<T>> question) {
         CompletableFuture<T> answer = new CompletableFuture<>();
-        loop.execute(() -> ask.accept(answer));
+        loop.execute(() -> question.accept(answer));
+        return answer;
+    }
+
+    <T> T await(CompletableFuture<T> answer) {
         // A future of its own for each wait would pile up on the one for failure.
         for (long start = System.nanoTime(); !Waits.await(answer, TimeUnit.MILLISECONDS.toNanos(100)); ) {
             if (failure.isDone()) {
@@ -119,7 +144,7 @@ final class BlockingStore implements AutoCloseable {
         CompletableFuture<Boolean> closed = new CompletableFuture<>();
         loop.execute(() -> store.close(() -> closed.complete(true)));
         Waits.await(closed, ThreadedLoop.JOIN_NANOS);
-        loop.close();
+        threads.forEach(PlainLoop::close);
         disk.close();
     }
 }

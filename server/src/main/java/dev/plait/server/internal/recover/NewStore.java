@@ -1,56 +1,157 @@
 package dev.plait.server.internal.recover;
 
+import dev.plait.logunit.internal.disk.Disk;
 import dev.plait.logunit.internal.disk.FileDisk;
+import dev.plait.logunit.internal.disk.ForeignFiles;
+import dev.plait.logunit.internal.index.NamePage;
 import dev.plait.logunit.internal.journal.FrameBuilder;
 import dev.plait.logunit.internal.store.EntryStore;
 import dev.plait.logunit.internal.store.Holdings;
 import dev.plait.logunit.internal.store.StoreException;
 import dev.plait.protocol.internal.entry.Entry;
+import dev.plait.protocol.internal.entry.Limits;
+import dev.plait.protocol.internal.entry.StreamBounds;
 import dev.plait.protocol.internal.entry.Trim;
 import dev.plait.protocol.internal.layout.Layout;
 import dev.plait.protocol.internal.layout.NodeId;
 import dev.plait.protocol.internal.message.NodeMessage.Trust;
+import dev.plait.runtime.internal.life.TrimHolds;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Queue;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
 
 /**
- * The directory that a recovery writes: that of a node which stands alone, in an epoch after all of the old cluster's.
- * Its layout comes last, and a node refuses a journal that is newer than its layout, so half a recovery never serves.
+ * The directory that a recovery, a restore or a mirror writes: that of a node which stands alone, with an identity of its own
+ * and in an epoch after those of all its entries. Its layout comes last, and a node refuses a journal that is newer than its
+ * layout, so an unfinished one never serves. It is for one thread, and its failures are {@link StoreException}s.
  */
-final class NewStore implements AutoCloseable {
+public final class NewStore implements AutoCloseable {
+    /** So much may be on its way to the disk while the caller prepares more. */
+    private static final long UNSYNCED_BYTES = 8 << 20;
+
+    private record Unsynced(CompletableFuture<Boolean> done, long bytes) {}
+
     private final BlockingStore store;
-    private final Layout layout;
+    private final Queue<Unsynced> unsynced = new ArrayDeque<>();
+    private long unsyncedBytes;
+    private long epoch;
+    private long end;
 
-    NewStore(Path path, Layout newest, long end, long commitMillis) {
-        store = BlockingStore.open(FileDisk.open(path), false);
-        NodeId id = new NodeId(store.directory().incarnation());
-        Layout alone = Layout.alone(id);
-        layout = new Layout(
-                        alone.cluster(),
-                        alone.seeds(),
-                        alone.roster(),
-                        alone.copies(),
-                        alone.sequencer(),
-                        alone.seats(),
-                        newest.ends(),
-                        newest.commitMillis())
-                .next(end, commitMillis);
+    private NewStore(BlockingStore store) {
+        this.store = store;
     }
 
-    void begin() {
-        store.start();
-        Holdings whole = new Holdings(layout.epoch(), Trust.INTACT, Holdings.INITIAL.gaps());
-        store.run((target, done) -> target.vouch(whole, layout.startMark(), done));
+    /** Whether the directory has a store, finished or not. */
+    public static boolean existsIn(Path directory) {
+        return Files.exists(directory.resolve("plait.id")) || Files.exists(directory.resolve("plait.id.copy"));
     }
 
-    void write(List<Entry> entries, List<Trim> trims) {
-        if (entries.isEmpty() && trims.isEmpty()) {
-            return;
+    /** Throws unless a new store could be made there, and changes nothing. */
+    public static void requireUnused(Path directory) {
+        if (existsIn(directory)) {
+            throw new StoreException(directory + " already holds a store, or an unfinished one, and is never"
+                    + " overwritten. Give an empty or new directory.");
         }
-        long bytes = FrameBuilder.recordBytes(entries, trims);
+        // A crash may have left a lock or a draft.
+        ForeignFiles.refuse(
+                directory.toString(),
+                List.of(Objects.requireNonNullElse(directory.toFile().list(), new String[0])),
+                name -> name.startsWith(ForeignFiles.OWN_PREFIX) && (name.endsWith(".lock") || name.endsWith(".tmp")));
+    }
+
+    public static NewStore create(Path directory) {
+        requireUnused(directory);
+        Disk disk = FileDisk.open(directory);
+        try {
+            // Another process may have come and gone before the lock was taken.
+            requireUnused(directory);
+        } catch (StoreException e) {
+            disk.close();
+            throw e;
+        }
+        return open(disk);
+    }
+
+    /** Takes over the disk, and begins a store there or goes on with an unfinished one. */
+    public static NewStore open(Disk disk) {
+        NewStore opened = new NewStore(BlockingStore.open(disk, false));
+        try {
+            if (!opened.isFinished()) {
+                opened.resume();
+            }
+            return opened;
+        } catch (RuntimeException e) {
+            opened.close();
+            throw e;
+        }
+    }
+
+    private void resume() {
+        store.start();
+        // Entries were written in order, so those above the mark lack only the note that they are synced.
+        end = store.get(target -> {
+            List<Entry> held = target.held();
+            target.commit(held.isEmpty() ? 0 : held.get(held.size() - 1).address());
+            return target.mark();
+        });
+        enter(Math.max(1, store.get(EntryStore::holdings).epoch()));
+    }
+
+    private void enter(long next) {
+        epoch = next;
+        Holdings whole = new Holdings(next, Trust.INTACT, Holdings.INITIAL.gaps());
+        store.run((target, done) -> target.vouch(whole, target.mark(), done));
+    }
+
+    public boolean isFinished() {
+        return store.directory().layoutCell().read() != null;
+    }
+
+    /** The address through which it has been written. */
+    public long end() {
+        return end;
+    }
+
+    /** The entry at {@link #end}, if it has that. */
+    public Optional<Entry> last() {
+        awaitWrites();
+        return end == 0
+                ? Optional.empty()
+                : store.scan(end - 1, end).entries().stream().findAny();
+    }
+
+    /** Adds all that there is of the log from its end through an address. */
+    public void append(List<Entry> entries, long through) {
+        long newest = entries.stream()
+                .mapToLong(entry -> entry.origin().epoch())
+                .max()
+                .orElse(0);
+        if (newest >= epoch) {
+            enter(newest + 1);
+        }
+        end = through;
+        write(
+                FrameBuilder.recordBytes(entries, List.of()),
+                (target, done) -> target.append(entries, () -> {
+                    target.commit(through);
+                    done.run();
+                }));
+    }
+
+    public void trim(List<Trim> trims) {
+        write(FrameBuilder.recordBytes(List.of(), trims), (target, done) -> target.backfill(List.of(), trims, done));
+    }
+
+    private void write(long bytes, BiConsumer<EntryStore, Runnable> step) {
         while (!store.get(target -> hasRoom(target, bytes))) {
             String full = store.get(target -> Objects.requireNonNullElse(target.fullReason(), ""));
             if (!full.isEmpty()) {
@@ -58,7 +159,13 @@ final class NewStore implements AutoCloseable {
             }
             LockSupport.parkNanos(1_000_000);
         }
-        store.run((target, done) -> target.backfill(entries, trims, done));
+        unsynced.add(new Unsynced(store.begin(step), bytes));
+        unsyncedBytes += bytes;
+        while (!unsynced.isEmpty()
+                && (unsyncedBytes > UNSYNCED_BYTES || unsynced.element().done.isDone())) {
+            store.await(unsynced.element().done);
+            unsyncedBytes -= unsynced.remove().bytes;
+        }
     }
 
     private static boolean hasRoom(EntryStore target, long bytes) {
@@ -66,11 +173,51 @@ final class NewStore implements AutoCloseable {
         return target.roomBytes(false) >= target.costOf(bytes);
     }
 
-    /** Returns the new cluster id. */
-    UUID finish() {
-        store.run((target, done) -> target.vouch(target.holdings(), target.mark(), done));
+    /** Waits until what was written is durable. A gap at its end may not be. */
+    public void awaitWrites() {
+        unsynced.forEach(write -> store.await(write.done));
+    }
+
+    /** Makes all that was written durable, and its end too. */
+    public void sync() {
+        awaitWrites();
+        store.run(EntryStore::sync);
+    }
+
+    /**
+     * Lets a node serve it, and returns the new cluster id.
+     *
+     * @param commitMillis no later entry gets an earlier time than this, or than those written here
+     */
+    public UUID finish(long commitMillis) {
+        sync();
+        dropHolds();
+        sync();
+        Layout alone = Layout.alone(new NodeId(store.directory().incarnation()));
+        Layout layout = new Layout(
+                        alone.cluster(),
+                        alone.seeds(),
+                        alone.roster(),
+                        alone.copies(),
+                        alone.sequencer(),
+                        alone.seats(),
+                        Collections.nCopies(Math.toIntExact(epoch - 1), end),
+                        commitMillis)
+                .next(end, store.get(EntryStore::lastCommitMillis));
         store.directory().layoutCell().write(layout.encode());
         return layout.cluster();
+    }
+
+    /** They were for backups of the old store, which this one cannot continue. */
+    private void dropHolds() {
+        for (boolean more = true; more; ) {
+            NamePage holds =
+                    store.read((target, reader) -> target.list(TrimHolds.PREFIX, "", Limits.PAGE_NAMES, false, reader));
+            trim(holds.names().stream()
+                    .map(stream -> new Trim(stream, new StreamBounds(end, 0)))
+                    .toList());
+            more = holds.more();
+        }
     }
 
     @Override

@@ -8,7 +8,6 @@ import dev.plait.protocol.internal.layout.Ranges.Range;
 import dev.plait.protocol.internal.layout.Shards;
 import dev.plait.protocol.internal.seam.Endpoint;
 import dev.plait.runtime.StorageException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,6 +17,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -100,10 +100,7 @@ public final class Salvage {
                 .anyMatch(path -> absolute.startsWith(path.toAbsolutePath().normalize()))) {
             throw new StoreException(target + " is, or lies in, a survivor. Give a new directory elsewhere.");
         }
-        if (Files.exists(target.resolve("plait.id")) || Files.exists(target.resolve("plait.id.copy"))) {
-            throw new StoreException(target + " already holds a store, or an unfinished recovery, and is never"
-                    + " overwritten. Give an empty or new directory.");
-        }
+        NewStore.requireUnused(target);
     }
 
     private static Layout newestLayout(List<Survivor> survivors) {
@@ -151,13 +148,12 @@ public final class Salvage {
     private Report into(@Nullable Path target) {
         UUID newCluster = null;
         if (target == null) {
-            merge(page -> {});
+            merge((page, through) -> {});
         } else {
-            try (NewStore store = new NewStore(target, newest, end, highest(survivor -> survivor.commitMillis))) {
-                store.begin();
-                survivors.forEach(survivor -> survivor.forEachPageOfTrims(trims -> store.write(List.of(), trims)));
-                merge(page -> store.write(page, List.of()));
-                newCluster = store.finish();
+            try (NewStore store = NewStore.create(target)) {
+                survivors.forEach(survivor -> survivor.forEachPageOfTrims(store::trim));
+                merge(store::append);
+                newCluster = store.finish(Math.max(newest.commitMillis(), highest(survivor -> survivor.commitMillis)));
             }
         }
         List<Endpoint> absent = newest.roster().stream()
@@ -177,7 +173,7 @@ public final class Salvage {
                 newCluster);
     }
 
-    private void merge(Consumer<List<Entry>> sink) {
+    private void merge(ObjLongConsumer<List<Entry>> sink) {
         for (long after = 0; after < end; ) {
             long through = end;
             for (Survivor survivor : survivors) {
@@ -191,7 +187,7 @@ public final class Salvage {
             judgeAbsent(after + 1, through);
             after = through;
             entries += page.size();
-            sink.accept(List.copyOf(page.values()));
+            sink.accept(List.copyOf(page.values()), through);
         }
         if (run != null) {
             onMissing.accept(run);

@@ -1,6 +1,5 @@
 package dev.plait.server.internal.recover;
 
-import dev.plait.logunit.internal.disk.FileDisk;
 import dev.plait.logunit.internal.index.TrimFeed;
 import dev.plait.logunit.internal.store.EntryStore;
 import dev.plait.logunit.internal.store.Holdings;
@@ -13,7 +12,7 @@ import dev.plait.protocol.internal.layout.Layout;
 import dev.plait.protocol.internal.layout.NodeId;
 import dev.plait.protocol.internal.layout.Shards;
 import dev.plait.protocol.internal.message.NodeMessage.Trust;
-import java.nio.file.Files;
+import dev.plait.server.internal.Directories;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
@@ -55,10 +54,10 @@ final class Survivor implements AutoCloseable {
     }
 
     static Survivor open(Path path) {
-        if (!Files.exists(path.resolve("plait.id")) && !Files.exists(path.resolve("plait.id.copy"))) {
+        if (!NewStore.existsIn(path)) {
             throw new StoreException(path + " is not a Plait data directory. Check the path, or leave it out.");
         }
-        BlockingStore store = BlockingStore.open(new ShadowDisk(FileDisk.open(path)), true);
+        BlockingStore store = BlockingStore.open(new ShadowDisk(Directories.openToRead(path)), true);
         try {
             return new Survivor(path, store);
         } catch (RuntimeException e) {

@@ -1,4 +1,4 @@
-/** Builds a new store from what is left of a cluster that cannot go on by itself. */
+/** Works on data directories that no node has open: checks them, merges what is left of a cluster, writes new ones. */
 @NullMarked
 package dev.plait.server.internal.recover;
 
