@@ -15,6 +15,7 @@ import dev.plait.runtime.View;
 import dev.plait.runtime.internal.life.ObjectName;
 import dev.plait.runtime.internal.life.SnapshotTable;
 import dev.plait.runtime.internal.life.Trimmer;
+import dev.plait.server.Backups;
 import dev.plait.server.PlaitServer;
 import dev.plait.server.internal.backup.Backup;
 import dev.plait.server.internal.backup.Chain;
@@ -285,6 +286,25 @@ class BackupTest extends WithStore {
     private String issue(String name, String option, String value) {
         succeeds("certs", "issue", name, "--ca", path("ca"), "--out", path(name), option, value);
         return "?tls=" + path(name);
+    }
+
+    @Test
+    void anEmbeddedStoreBacksItselfUp() throws IOException {
+        try (Plait embedded = Plait.connect("mem:");
+                OutputStream full = Files.newOutputStream(path("full"));
+                OutputStream more = Files.newOutputStream(path("more"))) {
+            embedded.log().append("s", new byte[1]);
+            assertThat(Backups.write(embedded, full)).isEqualTo(1);
+            embedded.log().append("s", new byte[2]);
+            assertThat(Backups.writeSince(embedded, path("full"), more)).isEqualTo(2);
+        }
+        assertThat(Backups.restore(List.of(path("more"), path("full")), path("restored")))
+                .isEqualTo(2);
+        try (Plait restored = Plait.connect("file:" + path("restored"))) {
+            assertThat(restored.log().read("s", 0, 9))
+                    .extracting(item -> item.data().length)
+                    .containsExactly(1, 2);
+        }
     }
 
     @Test

@@ -34,6 +34,11 @@ public final class OwnWrites implements LogAccess {
         Call<Outcome> append(Proposal proposal, long deadline);
     }
 
+    /** The client itself, for what a {@link LogAccess} cannot do. Writes through it are not counted. */
+    public LogAccess client() {
+        return log;
+    }
+
     @Override
     public Call<Outcome> append(Proposal proposal, Map<String, Long> streamsRead, long deadline) {
         List<Write> writes = proposal.writes();
