@@ -2,6 +2,7 @@ package dev.plait.benchmarks;
 
 import dev.plait.benchmarks.internal.OverheadsCommand;
 import dev.plait.benchmarks.internal.SoakCommand;
+import dev.plait.benchmarks.internal.BackupCommand;
 import dev.plait.benchmarks.internal.BlobCommand;
 import dev.plait.benchmarks.internal.FailoverCommand;
 import dev.plait.benchmarks.internal.JmhCommand;
@@ -37,6 +38,7 @@ import picocli.CommandLine.ScopeType;
             TpccCommand.class,
             JpegCommand.class,
             BlobCommand.class,
+            BackupCommand.class,
             ProxyCommand.class,
             StartupCommand.class,
             StreamsCommand.class,
