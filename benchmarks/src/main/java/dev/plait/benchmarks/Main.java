@@ -1,14 +1,14 @@
 package dev.plait.benchmarks;
 
-import dev.plait.benchmarks.internal.OverheadsCommand;
-import dev.plait.benchmarks.internal.SoakCommand;
 import dev.plait.benchmarks.internal.BackupCommand;
 import dev.plait.benchmarks.internal.BlobCommand;
 import dev.plait.benchmarks.internal.FailoverCommand;
 import dev.plait.benchmarks.internal.JmhCommand;
 import dev.plait.benchmarks.internal.JpegCommand;
 import dev.plait.benchmarks.internal.LocksCommand;
+import dev.plait.benchmarks.internal.OverheadsCommand;
 import dev.plait.benchmarks.internal.ProxyCommand;
+import dev.plait.benchmarks.internal.SoakCommand;
 import dev.plait.benchmarks.internal.StartupCommand;
 import dev.plait.benchmarks.internal.StreamsCommand;
 import dev.plait.benchmarks.internal.TpccCommand;

@@ -1,12 +1,12 @@
 package dev.plait.objects;
 
-import dev.plait.runtime.CollectionSupport;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.objects.internal.Values;
 import dev.plait.objects.internal.lease.Receiver;
 import dev.plait.objects.internal.state.Sequence;
 import dev.plait.runtime.Bytes;
+import dev.plait.runtime.CollectionSupport;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.TypeToken;
 import dev.plait.runtime.View;
@@ -301,15 +301,15 @@ public final class SharedList<E> extends AbstractList<E> {
     E pollFirst() {
         boolean empty = view.staleness().isZero() ? isEmpty() : consistently(this::isEmpty);
         CollectionSupport support = plait.collectionSupport();
-return empty ? null : support.<@Nullable E>removing(() -> support.callDecoded(state, Sequence::poll, values));
-}
+        return empty ? null : support.<@Nullable E>removing(() -> support.callDecoded(state, Sequence::poll, values));
+    }
 
-private void cut(int from, int to) {
-    var unused = plait.collectionSupport().removing(() -> {
-        state.splice(from, to, new Bytes[0]);
-        return true;
-    });
-}
+    private void cut(int from, int to) {
+        var unused = plait.collectionSupport().removing(() -> {
+            state.splice(from, to, new Bytes[0]);
+            return true;
+        });
+    }
 
     private SequenceIterator<E> iteratorAt(int index) {
         return new SequenceIterator<>(plait, view, state, values, index);

@@ -73,12 +73,12 @@ public interface CollectionSupport {
     <R extends @Nullable Object> R releasingSpace(Supplier<R> body);
 
     /**
- * Runs a body whose writes only remove things. A call or transaction that has no other writes is let past a disk quota,
- * though not onto a full disk. Outside a transaction the body must make one write at most, and may be run again as one.
- */
-<R extends @Nullable Object> R removing(Supplier<R> body);
+     * Runs a body whose writes only remove things. A call or transaction that has no other writes is let past a disk quota,
+     * though not onto a full disk. Outside a transaction the body must make one write at most, and may be run again as one.
+     */
+    <R extends @Nullable Object> R removing(Supplier<R> body);
 
-/** A token for the run of a transaction or snapshot that the thread is in, to be compared by identity; else null. */
+    /** A token for the run of a transaction or snapshot that the thread is in, to be compared by identity; else null. */
     @Nullable
     Object currentTransaction();
 

@@ -4,17 +4,17 @@ package dev.plait.runtime;
 public final class StoreFullException extends PlaitException {
     private final boolean overQuota;
 
-public StoreFullException(String message) {
-    this(message, false);
-}
+    public StoreFullException(String message) {
+        this(message, false);
+    }
 
-public StoreFullException(String message, boolean overQuota) {
-    super(message);
-    this.overQuota = overQuota;
-}
+    public StoreFullException(String message, boolean overQuota) {
+        super(message);
+        this.overQuota = overQuota;
+    }
 
-/** Whether a node has reached its quota, rather than the end of its disk. Removals from collections then still work. */
-public boolean isOverQuota() {
-    return overQuota;
-}
+    /** Whether a node has reached its quota, rather than the end of its disk. Removals from collections then still work. */
+    public boolean isOverQuota() {
+        return overQuota;
+    }
 }

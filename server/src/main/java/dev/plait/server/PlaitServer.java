@@ -1,11 +1,8 @@
 package dev.plait.server;
 
-import dev.plait.server.internal.Backstage;
-import dev.plait.server.internal.Directories;
-import dev.plait.logunit.internal.store.StoreOptions;
 import static java.util.Objects.requireNonNull;
 
-import dev.plait.logunit.internal.disk.FileDisk;
+import dev.plait.logunit.internal.store.StoreOptions;
 import dev.plait.protocol.internal.layout.Layout;
 import dev.plait.protocol.internal.netty.NettyLoop;
 import dev.plait.protocol.internal.seam.Endpoint;
@@ -16,6 +13,8 @@ import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.UnavailableException;
 import dev.plait.runtime.internal.client.HistoryWindow;
 import dev.plait.server.internal.Addresses;
+import dev.plait.server.internal.Backstage;
+import dev.plait.server.internal.Directories;
 import dev.plait.server.internal.RunningNode;
 import dev.plait.server.internal.host.BuiltInClasses;
 import dev.plait.server.internal.host.DeployedClasses;
@@ -47,21 +46,20 @@ public final class PlaitServer implements AutoCloseable {
     private static final long VOTE_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     static {
-    Backstage.open(server -> server.backstage);
-}
+        Backstage.open(server -> server.backstage);
+    }
 
-private final Backstage backstage;
-private final RunningNode running;
+    private final Backstage backstage;
+    private final RunningNode running;
     private final Endpoint endpoint;
     private final @Nullable ZooKeeperLayoutStore layouts;
 
     private final @Nullable CertificateWatch certificates;
 
-    private PlaitServer(
-            Backstage backstage, Endpoint endpoint, @Nullable ZooKeeperLayoutStore layouts) {
-this.certificates = backstage.credentials() == null ? null : new CertificateWatch(backstage.credentials());
-this.backstage = backstage;
-this.running = backstage.node();
+    private PlaitServer(Backstage backstage, Endpoint endpoint, @Nullable ZooKeeperLayoutStore layouts) {
+        this.certificates = backstage.credentials() == null ? null : new CertificateWatch(backstage.credentials());
+        this.backstage = backstage;
+        this.running = backstage.node();
         this.endpoint = endpoint;
         this.layouts = layouts;
     }
@@ -124,7 +122,7 @@ this.running = backstage.node();
         private @Nullable Path data;
         private Endpoint listen = new Endpoint("127.0.0.1", 7400);
         private StoreOptions store = StoreOptions.builder().build();
-private @Nullable Path cold;
+        private @Nullable Path cold;
         private List<Endpoint> seeds = List.of();
         private @Nullable ConnectString zookeeper;
         private @Nullable Endpoint advertise;
@@ -159,48 +157,48 @@ private @Nullable Path cold;
         /** Whether a write is synced before it is acknowledged; true by default. If not, a power cut can lose it. */
         public Builder sync(boolean sync) {
             store = store.toBuilder().sync(sync).build();
-return this;
-}
+            return this;
+        }
 
-/**
- * Refuses writes, other than removals, once the data directory holds this much; 1 MiB or more. The directory may take about
- * 100 MiB beyond it. If all of a cluster's nodes have a quota, their shares of the data follow it.
- */
-public Builder diskQuota(long bytes) {
-    if (bytes < 1 << 20) {
-        throw new PlaitException("A disk quota must be at least 1 MiB.");
-    }
-    store = store.toBuilder().quotaBytes(bytes).build();
-    return this;
-}
+        /**
+         * Refuses writes, other than removals, once the data directory holds this much; 1 MiB or more. The directory may take about
+         * 100 MiB beyond it. If all of a cluster's nodes have a quota, their shares of the data follow it.
+         */
+        public Builder diskQuota(long bytes) {
+            if (bytes < 1 << 20) {
+                throw new PlaitException("A disk quota must be at least 1 MiB.");
+            }
+            store = store.toBuilder().quotaBytes(bytes).build();
+            return this;
+        }
 
-/**
- * A second directory, to which unused segments move, compressed. It becomes part of the store: the data directory
- * remembers it, and does not open without it.
- */
-public Builder coldDirectory(Path directory) {
-    cold = requireNonNull(directory, "directory");
-    return this;
-}
+        /**
+         * A second directory, to which unused segments move, compressed. It becomes part of the store: the data directory
+         * remembers it, and does not open without it.
+         */
+        public Builder coldDirectory(Path directory) {
+            cold = requireNonNull(directory, "directory");
+            return this;
+        }
 
-/** How long a segment goes unwritten and unread before it moves to the cold directory; a day by default. */
-public Builder coldAfter(Duration unused) {
-    store = store.toBuilder().coldAfter(inRange(unused)).build();
-    return this;
-}
+        /** How long a segment goes unwritten and unread before it moves to the cold directory; a day by default. */
+        public Builder coldAfter(Duration unused) {
+            store = store.toBuilder().coldAfter(inRange(unused)).build();
+            return this;
+        }
 
-/** The rest between two checks of all stored data for damage; a week by default. */
-public Builder scrubInterval(Duration rest) {
-    store = store.toBuilder().scrubInterval(inRange(rest)).build();
-    return this;
-}
+        /** The rest between two checks of all stored data for damage; a week by default. */
+        public Builder scrubInterval(Duration rest) {
+            store = store.toBuilder().scrubInterval(inRange(rest)).build();
+            return this;
+        }
 
-private static Duration inRange(Duration time) {
-    if (time.compareTo(Duration.ofSeconds(1)) < 0 || time.toDays() > 3650) {
-        throw new PlaitException("The time must be from a second to ten years.");
-    }
-    return time;
-}
+        private static Duration inRange(Duration time) {
+            if (time.compareTo(Duration.ofSeconds(1)) < 0 || time.toDays() > 3650) {
+                throw new PlaitException("The time must be from a second to ten years.");
+            }
+            return time;
+        }
 
         /** The {@code HOST:PORT} of each node that founds the cluster. Any of the texts may be a list. */
         public Builder seeds(String... hostsAndPorts) {
@@ -354,13 +352,17 @@ private static Duration inRange(Duration time) {
                         : credentials != null || (Addresses.isLoopback(listen) && Addresses.isLoopback(address));
                 HostSettings objects = new HostSettings(
                         historyWindow, viewMemory, deploys ? DeployedClasses::new : log -> new BuiltInClasses());
-                RunningNode running = RunningNode.launch(loop, () -> Directories.open(directory, cold), store, objects, cluster);
+                RunningNode running =
+                        RunningNode.launch(loop, () -> Directories.open(directory, cold), store, objects, cluster);
                 if (layouts != null) {
                     running.beforeRelease(closing(layouts, running));
                 }
                 RequestRates rates = new RequestRates(loop, maxRequestRate);
                 port.accept(link -> running.node().accept(link, rates));
-                return new PlaitServer(new Backstage(running, new Endpoint(listen.host(), port.number()), credentials), address, layouts);
+                return new PlaitServer(
+                        new Backstage(running, new Endpoint(listen.host(), port.number()), credentials),
+                        address,
+                        layouts);
             } catch (RuntimeException | Error e) {
                 loop.close();
                 if (layouts != null) {

@@ -1,6 +1,5 @@
 package dev.plait.simulator;
 
-import java.time.Duration;
 import static dev.plait.simulator.Timeline.MILLISECOND;
 import static dev.plait.simulator.Timeline.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,6 +19,7 @@ import dev.plait.protocol.internal.message.NodeMessage.Mark;
 import dev.plait.protocol.internal.message.NodeMessage.PeerRead;
 import dev.plait.protocol.internal.message.NodeStatus.State;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -421,17 +421,22 @@ class CopyingTest {
         stage.audit();
     }
 
-@Test
-void scrubRepairsWhatNobodyReads() {
-    Stage stage = new Stage(3, world -> world.options = world.options.toBuilder().scrubInterval(Duration.ofSeconds(3)).build());
-    Machine rotten = stage.nodes.get(1);
-    stage.fill(50);
-    assertThat(rotten.disk.flipBitIn(bytesOf(stage.world.history.operations.get(5)))).isOne();
-    List<Long> copied = watchCopiesTo(stage, rotten);
-    stage.pass(10 * SECOND);
-    assertThat(copied).containsExactly(stage.world.history.operations.get(5).address);
-    assertThat(rotten.node.vitals().scrubPasses()).isGreaterThan(1);
-    assertThat(rotten.node.vitals().damagedEntries()).isZero();
-    stage.audit();
-}
+    @Test
+    void scrubRepairsWhatNobodyReads() {
+        Stage stage = new Stage(
+                3,
+                world -> world.options = world.options.toBuilder()
+                        .scrubInterval(Duration.ofSeconds(3))
+                        .build());
+        Machine rotten = stage.nodes.get(1);
+        stage.fill(50);
+        assertThat(rotten.disk.flipBitIn(bytesOf(stage.world.history.operations.get(5))))
+                .isOne();
+        List<Long> copied = watchCopiesTo(stage, rotten);
+        stage.pass(10 * SECOND);
+        assertThat(copied).containsExactly(stage.world.history.operations.get(5).address);
+        assertThat(rotten.node.vitals().scrubPasses()).isGreaterThan(1);
+        assertThat(rotten.node.vitals().damagedEntries()).isZero();
+        stage.audit();
+    }
 }

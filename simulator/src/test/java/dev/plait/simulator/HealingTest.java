@@ -354,23 +354,27 @@ class HealingTest {
         stage.audit();
     }
 
-@Test
-void aQuotaRefusesWritesDropsNobodyAndLiftsAfterATrim() {
-    Stage stage = new Stage(3, world -> world.options = world.options.toBuilder().quotaBytes(100_000).build());
-    long epoch = stage.layout().epoch();
-    stage.client.paddingBytes = 1000;
-    Throwable refusal = null;
-    for (int i = 0; i < 200 && refusal == null; i++) {
-        refusal = stage.world.await(stage.client.append("s")).failure;
-        stage.pass(SECOND / 20);
+    @Test
+    void aQuotaRefusesWritesDropsNobodyAndLiftsAfterATrim() {
+        Stage stage = new Stage(
+                3,
+                world -> world.options =
+                        world.options.toBuilder().quotaBytes(100_000).build());
+        long epoch = stage.layout().epoch();
+        stage.client.paddingBytes = 1000;
+        Throwable refusal = null;
+        for (int i = 0; i < 200 && refusal == null; i++) {
+            refusal = stage.world.await(stage.client.append("s")).failure;
+            stage.pass(SECOND / 20);
+        }
+        assertThat(refusal).isInstanceOf(StoreFullException.class).hasMessageContaining("quota");
+        stage.pass(3 * SECOND);
+        assertThat(stage.world.await(stage.client.read("s")).reads.get(0).values())
+                .hasSizeGreaterThan(50);
+        stage.world.await(stage.client.trim("s", stage.client.seen));
+        stage.pass(SECOND);
+        stage.write(stage.client, "t");
+        assertThat(stage.layout().epoch()).isEqualTo(epoch);
+        stage.audit();
     }
-    assertThat(refusal).isInstanceOf(StoreFullException.class).hasMessageContaining("quota");
-    stage.pass(3 * SECOND);
-    assertThat(stage.world.await(stage.client.read("s")).reads.get(0).values()).hasSizeGreaterThan(50);
-    stage.world.await(stage.client.trim("s", stage.client.seen));
-    stage.pass(SECOND);
-    stage.write(stage.client, "t");
-    assertThat(stage.layout().epoch()).isEqualTo(epoch);
-    stage.audit();
-}
 }

@@ -1,8 +1,8 @@
 package dev.plait.simulator;
 
-import java.time.Duration;
 import dev.plait.logunit.internal.store.StoreOptions;
 import dev.plait.protocol.internal.seam.Endpoint;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -80,7 +80,7 @@ final class Simulation {
         world.options = StoreOptions.builder()
                 .segmentBytes(2048L << random.nextInt(5))
                 .cacheBytes(random.nextInt(3) * 8000L)
-.scrubInterval(random.nextInt(4) == 0 ? Duration.ofMillis(700) : Duration.ofDays(1))
+                .scrubInterval(random.nextInt(4) == 0 ? Duration.ofMillis(700) : Duration.ofDays(1))
                 .build();
         world.conflictKeys = random.nextBoolean() ? 1000 : random.nextInt(2, 20);
         world.copies = random.nextInt(5) == 0 ? 2 : 3;

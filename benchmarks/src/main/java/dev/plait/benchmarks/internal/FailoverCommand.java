@@ -1,35 +1,20 @@
 package dev.plait.benchmarks.internal;
 
-import dev.plait.cli.internal.ScratchDirectory;
 import dev.plait.cli.internal.Sizes;
-import dev.plait.protocol.internal.message.NodeStatus;
 import dev.plait.protocol.internal.message.NodeStatus.MemberStatus;
 import dev.plait.protocol.internal.seam.Endpoint;
-import dev.plait.runtime.Append;
-import dev.plait.runtime.Log;
 import dev.plait.runtime.Plait;
-import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.internal.client.LogClients;
 import dev.plait.runtime.internal.client.ThreadedLogClient;
-import dev.plait.server.internal.PortBlock;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -39,7 +24,7 @@ import picocli.CommandLine.Option;
 @Command(name = "failover", description = "Time the pause in writes when a node of three is killed, stopped or frozen.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class FailoverCommand implements Callable<Integer> {
-    
+
     private static final long SETTLE_MILLIS = 1000;
 
     private enum Fault {
@@ -69,7 +54,6 @@ public final class FailoverCommand implements Callable<Integer> {
             description = "Any of kill, term and stop (default: all).")
     private @Nullable List<Fault> faults;
 
-    
     private final Map<String, List<Double>> pauses = new TreeMap<>();
 
     @Override
@@ -77,15 +61,15 @@ public final class FailoverCommand implements Callable<Integer> {
         int count = report.count("--rounds", rounds, 3, 1);
         for (long bytes : sizes != null ? sizes : report.quick ? List.of(1L << 20) : List.of(100L << 20, 5L << 30)) {
             try (ThreeNodes cluster = new ThreeNodes()) {
-    measure(cluster, bytes, count);
-}
-}
-return 0;
-}
+                measure(cluster, bytes, count);
+            }
+        }
+        return 0;
+    }
 
-private void measure(ThreeNodes cluster, long bytes, int count) throws IOException, InterruptedException {
-String url = cluster.start(List.of("-Xmx1g"));
-String name = "failover/" + (bytes >> 20) + "MiB/";
+    private void measure(ThreeNodes cluster, long bytes, int count) throws IOException, InterruptedException {
+        String url = cluster.start(List.of("-Xmx1g"));
+        String name = "failover/" + (bytes >> 20) + "MiB/";
         pauses.clear();
         try (Plait plait = Plait.connect(url);
                 ThreadedLogClient admin = LogClients.connect(url, Duration.ofSeconds(30), true)) {
@@ -95,7 +79,7 @@ String name = "failover/" + (bytes >> 20) + "MiB/";
                 for (int round = 0; round < count; round++) {
                     for (Fault fault : faults != null ? faults : List.of(Fault.values())) {
                         for (int victim = 0; victim < (report.quick ? 1 : ThreeNodes.SIZE); victim++) {
-strike(cluster, fault, victim, admin, writers);
+                            strike(cluster, fault, victim, admin, writers);
                         }
                     }
                 }
@@ -108,9 +92,9 @@ strike(cluster, fault, victim, admin, writers);
 
     /** Victim 0 is the sequencer, 1 is ZooKeeper's leader, and 2 is neither. The first two may be one node. */
     private void strike(ThreeNodes cluster, Fault fault, int victim, ThreadedLogClient admin, Writers writers)
-throws IOException, InterruptedException {
-List<NodeProcess> nodes = cluster.nodes;
-Endpoint sequencer = cluster.awaitHealth(admin).nodes().stream()
+            throws IOException, InterruptedException {
+        List<NodeProcess> nodes = cluster.nodes;
+        Endpoint sequencer = cluster.awaitHealth(admin).nodes().stream()
                 .filter(MemberStatus::sequencer)
                 .findAny()
                 .orElseThrow()
@@ -139,7 +123,7 @@ Endpoint sequencer = cluster.awaitHealth(admin).nodes().stream()
         node.start();
         node.awaitReady();
         cluster.awaitHealth(admin);
-note("rejoin", writers);
+        note("rejoin", writers);
     }
 
     private void note(String what, Writers writers) throws InterruptedException {
@@ -147,6 +131,4 @@ note("rejoin", writers);
         pauses.computeIfAbsent(what, key -> new ArrayList<>()).add(millis);
         report.progress(String.format(Locale.ROOT, "%s: %.0f ms", what, millis));
     }
-
-    
 }

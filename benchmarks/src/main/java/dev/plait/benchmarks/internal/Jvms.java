@@ -1,6 +1,5 @@
 package dev.plait.benchmarks.internal;
 
-import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.plait.runtime.PlaitException;
@@ -9,6 +8,7 @@ import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** Command lines for further JVMs on this one's class path. */
 public final class Jvms {
@@ -49,15 +49,20 @@ public final class Jvms {
         return process;
     }
 
-/** A class histogram collects garbage first, and ends with the total of what is left. */
-static double liveHeapMiB(long pid) throws IOException, InterruptedException {
-    return ask(pid, "GC.class_histogram", "Total\\s+\\d+\\s+(\\d+)") / 1048576.0;
-}
+    /** A class histogram collects garbage first, and ends with the total of what is left. */
+    static double liveHeapMiB(long pid) throws IOException, InterruptedException {
+        return ask(pid, "GC.class_histogram", "Total\\s+\\d+\\s+(\\d+)") / 1048576.0;
+    }
 
-/** Runs a diagnostic command in a JVM, and returns the number that the pattern's group finds in its answer. */
-static long ask(long pid, String command, String pattern) throws IOException, InterruptedException {
-    String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-    String answer = output(new ProcessBuilder(jcmd, String.valueOf(pid), command));
-    return Long.parseLong(Pattern.compile(pattern).matcher(answer).results().findFirst().orElseThrow().group(1));
-}
+    /** Runs a diagnostic command in a JVM, and returns the number that the pattern's group finds in its answer. */
+    static long ask(long pid, String command, String pattern) throws IOException, InterruptedException {
+        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+        String answer = output(new ProcessBuilder(jcmd, String.valueOf(pid), command));
+        return Long.parseLong(Pattern.compile(pattern)
+                .matcher(answer)
+                .results()
+                .findFirst()
+                .orElseThrow()
+                .group(1));
+    }
 }

@@ -82,10 +82,10 @@ public final class NodeProcess implements AutoCloseable {
     }
 
     long pid() {
-    return requireNonNull(process).pid();
-}
+        return requireNonNull(process).pid();
+    }
 
-public boolean isRunning() {
+    public boolean isRunning() {
         return process != null && process.isAlive();
     }
 

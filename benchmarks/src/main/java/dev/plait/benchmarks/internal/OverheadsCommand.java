@@ -1,30 +1,31 @@
 package dev.plait.benchmarks.internal;
-import java.io.Writer;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import dev.plait.cli.internal.CertsCommand;
-import picocli.CommandLine.Command;
-import dev.plait.cli.internal.Commands;
-import java.time.Duration;
-import dev.plait.protocol.internal.seam.Endpoint;
-import java.io.IOException;
-import java.util.List;
-import java.util.Locale;
-import dev.plait.runtime.internal.client.LogClients;
-import picocli.CommandLine.Mixin;
-import dev.plait.protocol.internal.message.NodeStatus;
-import org.jspecify.annotations.Nullable;
 import dev.plait.benchmarks.internal.compare.Operations;
-import picocli.CommandLine.Option;
-import java.nio.file.Path;
+import dev.plait.benchmarks.internal.compare.Work;
+import dev.plait.cli.internal.CertsCommand;
+import dev.plait.cli.internal.Commands;
+import dev.plait.cli.internal.ScratchDirectory;
+import dev.plait.protocol.internal.message.NodeStatus;
+import dev.plait.protocol.internal.seam.Endpoint;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.PlaitException;
-import java.io.PrintWriter;
-import dev.plait.cli.internal.ScratchDirectory;
+import dev.plait.runtime.internal.client.LogClients;
 import dev.plait.runtime.internal.client.StoreUrl;
 import dev.plait.runtime.internal.client.ThreadedLogClient;
-import dev.plait.benchmarks.internal.compare.Work;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
 /** YCSB A with and without something that an operator may add, in alternating turns. */
 @Command(name = "overheads", description = "Measure what TLS, and the rebuild of a node, cost YCSB A.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
@@ -42,7 +43,10 @@ public final class OverheadsCommand implements Callable<Integer> {
     @Option(names = "--cases", split = ",", paramLabel = "CASE", description = "Of tls and rebuild (default: both).")
     private List<Case> cases = List.of(Case.values());
 
-    @Option(names = "--repeats", paramLabel = "N", description = "Turns of each side (default: 5 for tls, 2 for rebuild).")
+    @Option(
+            names = "--repeats",
+            paramLabel = "N",
+            description = "Turns of each side (default: 5 for tls, 2 for rebuild).")
     private @Nullable Integer repeats;
 
     @Override
@@ -73,10 +77,22 @@ public final class OverheadsCommand implements Callable<Integer> {
         try (ScratchDirectory scratch = ScratchDirectory.create("plait-tls")) {
             Path root = scratch.path();
             certs("init", "--ca=" + root.resolve("ca"));
-            certs("issue", "node", "--ca=" + root.resolve("ca"), "--out=" + root.resolve("node"), "--node", "--host=127.0.0.1");
-            certs("issue", "app", "--ca=" + root.resolve("ca"), "--out=" + root.resolve("app"), "--write=" + YcsbBinding.MAP);
+            certs(
+                    "issue",
+                    "node",
+                    "--ca=" + root.resolve("ca"),
+                    "--out=" + root.resolve("node"),
+                    "--node",
+                    "--host=127.0.0.1");
+            certs(
+                    "issue",
+                    "app",
+                    "--ca=" + root.resolve("ca"),
+                    "--out=" + root.resolve("app"),
+                    "--write=" + YcsbBinding.MAP);
             try (ServerProcess plain = ServerProcess.start(root.resolve("plain"), report.heap("2g"));
-                    ServerProcess secured = ServerProcess.start(root.resolve("tls"), report.heap("2g"), "--tls=" + root.resolve("node"));
+                    ServerProcess secured = ServerProcess.start(
+                            root.resolve("tls"), report.heap("2g"), "--tls=" + root.resolve("node"));
                     Rows plainRows = new PlaitRows(plain.url());
                     Rows securedRows = new PlaitRows(StoreUrl.with(secured.url(), StoreUrl.TLS, root.resolve("app")))) {
                 Operations without = load(plainRows);
@@ -98,7 +114,10 @@ public final class OverheadsCommand implements Callable<Integer> {
     }
 
     private static void certs(String... arguments) {
-        if (Commands.of(new CertsCommand()).setOut(new PrintWriter(Writer.nullWriter())).execute(arguments) != 0) {
+        if (Commands.of(new CertsCommand())
+                        .setOut(new PrintWriter(Writer.nullWriter()))
+                        .execute(arguments)
+                != 0) {
             throw new PlaitException("Could not make the certificates; the message is above.");
         }
     }
@@ -113,7 +132,11 @@ public final class OverheadsCommand implements Callable<Integer> {
                 cluster.fill(plait.log(), (long) report.size(512, 1) << 20);
                 Operations work = load(rows);
                 Endpoint sequencer = cluster.awaitHealth(admin).nodes().stream()
-                        .filter(NodeStatus.MemberStatus::sequencer).findAny().orElseThrow().member().address();
+                        .filter(NodeStatus.MemberStatus::sequencer)
+                        .findAny()
+                        .orElseThrow()
+                        .member()
+                        .address();
                 int victim = cluster.nodes.get(0).listen().equals(sequencer) ? 1 : 0;
                 var unused = run(work, 45);
                 List<Double> base = new ArrayList<>();
@@ -123,8 +146,10 @@ public final class OverheadsCommand implements Callable<Integer> {
                     base.add(run(work, 10));
                     cluster.restart(victim, true);
                     loaded.add(run(work, 10));
-                    if (!report.quick && ThreeNodes.isWhole(admin.status(admin.deadline()).await())) {
-                        throw new PlaitException("The rebuild ended before its turn did, so the figure would flatter it.");
+                    if (!report.quick
+                            && ThreeNodes.isWhole(admin.status(admin.deadline()).await())) {
+                        throw new PlaitException(
+                                "The rebuild ended before its turn did, so the figure would flatter it.");
                     }
                     cluster.awaitHealth(admin);
                 }

@@ -7,11 +7,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 
 /** A server in a process of its own, on a free loopback port. It announces itself with {@code ready URL}. */
 public final class ServerProcess implements AutoCloseable {
-    
 
     private final Function<String, ProcessBuilder> listeningOn;
     private Process process;
@@ -56,7 +54,7 @@ public final class ServerProcess implements AutoCloseable {
     }
 
     public double liveHeapMiB() throws IOException, InterruptedException {
-return Jvms.liveHeapMiB(process.pid());
+        return Jvms.liveHeapMiB(process.pid());
     }
 
     @Override

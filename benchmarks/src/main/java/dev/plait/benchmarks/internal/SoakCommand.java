@@ -1,30 +1,33 @@
 package dev.plait.benchmarks.internal;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.nio.file.Files;
+import dev.plait.benchmarks.internal.compare.Operations;
+import dev.plait.benchmarks.internal.compare.Work;
+import dev.plait.runtime.internal.client.LogClients;
+import dev.plait.runtime.internal.client.ThreadedLogClient;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import dev.plait.runtime.internal.client.LogClients;
 import java.util.Map;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import dev.plait.benchmarks.internal.compare.Operations;
-import picocli.CommandLine.Option;
-import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import dev.plait.runtime.internal.client.ThreadedLogClient;
-import dev.plait.benchmarks.internal.compare.Work;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
 /**
  * Runs three nodes under a steady load while two of them are restarted in turn. The third stays up until the end, since a
  * restart would hide whatever it leaks.
  */
-@Command(name = "soak", description = "Watch a node's heap, direct memory and descriptors through rolling restarts. Needs Linux.")
+@Command(
+        name = "soak",
+        description = "Watch a node's heap, direct memory and descriptors through rolling restarts. Needs Linux.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class SoakCommand implements Callable<Integer> {
     private static final List<Work> MIX = List.of(Work.A, Work.A, Work.B, Work.TRANSFER);
@@ -33,7 +36,10 @@ public final class SoakCommand implements Callable<Integer> {
     @Mixin
     private Report report;
 
-    @Option(names = "--minutes", paramLabel = "N", description = "How long it runs, with a restart each minute (default: 30).")
+    @Option(
+            names = "--minutes",
+            paramLabel = "N",
+            description = "How long it runs, with a restart each minute (default: 30).")
     private @Nullable Integer minutes;
 
     @Option(names = "--rate", paramLabel = "N", description = "Calls and transactions a second (default: 500).")
@@ -54,7 +60,8 @@ public final class SoakCommand implements Callable<Integer> {
                 double failures = 0;
                 for (int round = 0; round <= rounds; round++) {
                     CompletableFuture<Load.Result> load = CompletableFuture.supplyAsync(
-                            () -> Load.run(THREADS, roundMillis, perSecond, thread -> work.step(MIX.get(thread % MIX.size()))),
+                            () -> Load.run(
+                                    THREADS, roundMillis, perSecond, thread -> work.step(MIX.get(thread % MIX.size()))),
                             task -> new Thread(task).start());
                     cluster.restart(round == rounds ? 0 : 1 + round % 2, false);
                     cluster.awaitHealth(admin);
@@ -66,7 +73,10 @@ public final class SoakCommand implements Callable<Integer> {
                 }
                 work.check();
                 for (NodeProcess node : cluster.nodes) {
-                    List<String> errors = node.log().lines().filter(line -> line.contains("ERROR")).toList();
+                    List<String> errors = node.log()
+                            .lines()
+                            .filter(line -> line.contains("ERROR"))
+                            .toList();
                     errors.forEach(report::progress);
                     failures += errors.size();
                 }

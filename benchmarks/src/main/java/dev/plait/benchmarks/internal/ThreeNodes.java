@@ -1,25 +1,26 @@
 package dev.plait.benchmarks.internal;
 
+import dev.plait.cli.internal.ScratchDirectory;
+import dev.plait.protocol.internal.message.NodeStatus;
 import dev.plait.runtime.Append;
+import dev.plait.runtime.Log;
+import dev.plait.runtime.PlaitException;
+import dev.plait.runtime.internal.client.ThreadedLogClient;
+import dev.plait.server.internal.PortBlock;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.Comparator;
+import java.util.List;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import dev.plait.runtime.Log;
-import dev.plait.protocol.internal.message.NodeStatus;
-import java.nio.file.Path;
-import dev.plait.runtime.PlaitException;
-import dev.plait.server.internal.PortBlock;
-import java.util.Random;
-import dev.plait.cli.internal.ScratchDirectory;
-import java.util.stream.Stream;
-import dev.plait.runtime.internal.client.ThreadedLogClient;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** A cluster of three processes in a scratch directory, which goes with it even if the run is interrupted. */
 final class ThreeNodes implements AutoCloseable {
     static final int SIZE = 3;
@@ -28,9 +29,11 @@ final class ThreeNodes implements AutoCloseable {
 
     final List<NodeProcess> nodes = new CopyOnWriteArrayList<>();
 
-    private final List<PortBlock> ports = Stream.generate(PortBlock::take).limit(SIZE).toList();
+    private final List<PortBlock> ports =
+            Stream.generate(PortBlock::take).limit(SIZE).toList();
     private final ScratchDirectory scratch = ScratchDirectory.create("plait-nodes");
-    private final String seeds = ports.stream().map(block -> block.endpoint().toString()).collect(Collectors.joining(","));
+    private final String seeds =
+            ports.stream().map(block -> block.endpoint().toString()).collect(Collectors.joining(","));
 
     ThreeNodes() throws IOException {
         Runtime.getRuntime().addShutdownHook(new Thread(this::close));
@@ -74,8 +77,8 @@ final class ThreeNodes implements AutoCloseable {
     void fill(Log log, long bytes) throws IOException {
         long needed = SIZE * (bytes + bytes / 10) + (1L << 30);
         if (Files.getFileStore(scratch.path()).getUsableSpace() < needed) {
-            throw new PlaitException("This needs " + (needed >> 20) + " MiB free in " + scratch.path().getParent()
-                    + ". Make room, or give a smaller --data.");
+            throw new PlaitException("This needs " + (needed >> 20) + " MiB free in "
+                    + scratch.path().getParent() + ". Make room, or give a smaller --data.");
         }
         Random random = new Random(1);
         ArrayDeque<CompletableFuture<Long>> window = new ArrayDeque<>();
@@ -91,13 +94,15 @@ final class ThreeNodes implements AutoCloseable {
     }
 
     static boolean isWhole(NodeStatus status) {
-        return status.copies() == SIZE && status.nodes().stream().allMatch(node -> node.state() == NodeStatus.State.SERVING);
+        return status.copies() == SIZE
+                && status.nodes().stream().allMatch(node -> node.state() == NodeStatus.State.SERVING);
     }
 
     NodeStatus awaitHealth(ThreadedLogClient admin) throws InterruptedException {
         for (long start = System.nanoTime(); System.nanoTime() - start < TimeUnit.MINUTES.toNanos(10); ) {
             NodeStatus status = admin.status(admin.deadline()).await();
-            if (isWhole(status) && nodes.stream().noneMatch(node -> node.zooKeeperMode().isEmpty())) {
+            if (isWhole(status)
+                    && nodes.stream().noneMatch(node -> node.zooKeeperMode().isEmpty())) {
                 return status;
             }
             Thread.sleep(200);

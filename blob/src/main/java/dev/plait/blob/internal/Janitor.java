@@ -33,9 +33,9 @@ public final class Janitor implements AutoCloseable {
         try {
             collector.collect(false);
         } catch (DeniedException e) {
-    log.debug("This client only reads blobs, and leaves collecting to others", e);
-    timer.shutdown();
-} catch (RuntimeException e) {
+            log.debug("This client only reads blobs, and leaves collecting to others", e);
+            timer.shutdown();
+        } catch (RuntimeException e) {
             if (!timer.isShutdown()) {
                 log.warn("Could not collect the chunks of deleted blobs, and will try again: {}", e.toString());
             }

@@ -1,36 +1,37 @@
 package dev.plait.cli.internal;
 
-import dev.plait.runtime.internal.view.Background;
-import java.time.Clock;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.plait.protocol.internal.layout.Member;
+import dev.plait.protocol.internal.layout.Shards;
+import dev.plait.protocol.internal.message.NodeStatus;
+import dev.plait.runtime.NoSuchObjectException;
+import dev.plait.runtime.PlaitException;
+import dev.plait.runtime.UnavailableException;
 import dev.plait.runtime.internal.codec.Codecs;
-import java.time.Duration;
 import dev.plait.runtime.internal.engine.Engine;
-import java.util.function.Function;
-import java.util.HashMap;
+import dev.plait.runtime.internal.view.Background;
+import dev.plait.runtime.internal.view.ViewSettings;
+import dev.plait.server.internal.RunningNode;
+import dev.plait.server.internal.node.Vitals;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.stream.IntStream;
+import java.io.UncheckedIOException;
+import java.net.URLDecoder;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import dev.plait.protocol.internal.layout.Member;
-import dev.plait.runtime.NoSuchObjectException;
-import dev.plait.protocol.internal.message.NodeStatus;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import java.util.regex.Pattern;
-import dev.plait.runtime.PlaitException;
-import dev.plait.server.internal.RunningNode;
 import java.util.concurrent.Semaphore;
-import dev.plait.protocol.internal.layout.Shards;
-import java.net.URLDecoder;
-import dev.plait.runtime.UnavailableException;
-import java.io.UncheckedIOException;
-import dev.plait.runtime.internal.view.ViewSettings;
-import dev.plait.server.internal.node.Vitals;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** What a node's HTTP port serves: probes, metrics, and the console with its data. Thread-safe. */
 final class AdminPages implements AutoCloseable {
@@ -72,7 +73,12 @@ final class AdminPages implements AutoCloseable {
                     node.connect(TIMEOUT),
                     new Codecs(Map.of()),
                     new ViewSettings(
-                            Clock.systemUTC(), VIEW_BYTES, ViewSettings.CHECKPOINT_BYTES, new Background(), stream -> false, null));
+                            Clock.systemUTC(),
+                            VIEW_BYTES,
+                            ViewSettings.CHECKPOINT_BYTES,
+                            new Background(),
+                            stream -> false,
+                            null));
         }
         return store;
     }
@@ -109,7 +115,8 @@ final class AdminPages implements AutoCloseable {
                 case "/api/status" -> Page.json(statusOf(node.vitals()));
                 case "/api/objects" -> browse(browser -> browser.objects(query.getOrDefault("prefix", ""), from));
                 case "/api/entries" -> browse(browser -> browser.entries(name, from));
-                case "/api/history" -> browse(browser -> browser.history(name, from.isEmpty() ? 0 : Math.max(0, Long.parseLong(from))));
+                case "/api/history" ->
+                    browse(browser -> browser.history(name, from.isEmpty() ? 0 : Math.max(0, Long.parseLong(from))));
                 default -> asset(path.equals("/") ? "/index.html" : path);
             };
         } catch (IllegalArgumentException e) {
@@ -148,10 +155,12 @@ final class AdminPages implements AutoCloseable {
             facts.put("quotaBytes", vitals.quotaBytes());
             facts.put("coldBytes", vitals.coldBytes());
             facts.put("damagedEntries", vitals.damagedEntries());
-            facts.put("nodes", status.nodes().stream()
-                    .filter(one -> one.member().standing() != Member.Standing.REMOVED)
-                    .map(AdminPages::withShards)
-                    .toList());
+            facts.put(
+                    "nodes",
+                    status.nodes().stream()
+                            .filter(one -> one.member().standing() != Member.Standing.REMOVED)
+                            .map(AdminPages::withShards)
+                            .toList());
         }
         if (vitals.problem() != null) {
             facts.put("state", "waiting");
@@ -161,7 +170,9 @@ final class AdminPages implements AutoCloseable {
     }
 
     private static Map<String, Object> withShards(NodeStatus.MemberStatus node) {
-        List<Boolean> owned = IntStream.range(0, Shards.COUNT).mapToObj(shard -> Shards.contains(node.shards(), shard)).toList();
+        List<Boolean> owned = IntStream.range(0, Shards.COUNT)
+                .mapToObj(shard -> Shards.contains(node.shards(), shard))
+                .toList();
         Map<String, Object> facts = StatusCommand.factsOf(node);
         facts.put("ownStripes", owned.subList(0, Shards.STRIPES));
         facts.put("ownPartitions", owned.subList(Shards.STRIPES, Shards.COUNT));
@@ -170,7 +181,8 @@ final class AdminPages implements AutoCloseable {
 
     private static Page asset(String path) {
         Matcher name = ASSET.matcher(path);
-        try (InputStream in = name.matches() ? AdminPages.class.getResourceAsStream("console/" + name.group(1)) : null) {
+        try (InputStream in =
+                name.matches() ? AdminPages.class.getResourceAsStream("console/" + name.group(1)) : null) {
             return in == null
                     ? Page.text(404, "There is no such page. Try /, /health, /ready or /metrics.")
                     : Page.of(200, requireNonNull(TYPES.get(name.group(2))), new String(in.readAllBytes(), UTF_8));

@@ -1,27 +1,7 @@
 package dev.plait.cli.internal;
 
-import dev.plait.server.internal.Addresses;
-import dev.plait.server.internal.Backstage;
-import java.util.Base64;
-import java.util.stream.Collectors;
-import dev.plait.protocol.internal.tls.CredentialException;
-import dev.plait.protocol.internal.tls.Credentials;
-import dev.plait.protocol.internal.seam.Endpoint;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.util.List;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.regex.Pattern;
-import dev.plait.server.PlaitServer;
-import java.util.Set;
-import lombok.extern.slf4j.Slf4j;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
@@ -29,7 +9,28 @@ import com.sun.net.httpserver.HttpsExchange;
 import com.sun.net.httpserver.HttpsParameters;
 import com.sun.net.httpserver.HttpsServer;
 import dev.plait.cli.internal.AdminPages.Page;
+import dev.plait.protocol.internal.seam.Endpoint;
 import dev.plait.protocol.internal.seam.Principal;
+import dev.plait.protocol.internal.tls.CredentialException;
+import dev.plait.protocol.internal.tls.Credentials;
+import dev.plait.server.PlaitServer;
+import dev.plait.server.internal.Addresses;
+import dev.plait.server.internal.Backstage;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import lombok.extern.slf4j.Slf4j;
+import org.jspecify.annotations.Nullable;
 
 /** A node's HTTP port. It decides who may ask; {@link AdminPages} has the answers. */
 @Slf4j
@@ -121,7 +122,9 @@ public final class AdminPort implements AutoCloseable {
             exchange.getResponseHeaders().remove("WWW-Authenticate");
             return refusal == null || probe.status() == 200 ? probe : Page.text(probe.status(), "no");
         }
-        return refusal != null ? refusal : pages.get(path, exchange.getRequestURI().getRawQuery());
+        return refusal != null
+                ? refusal
+                : pages.get(path, exchange.getRequestURI().getRawQuery());
     }
 
     /** A web page elsewhere could point its own name at this address, and so have the operator's browser read the data. */
@@ -131,17 +134,21 @@ public final class AdminPort implements AutoCloseable {
                 .replaceFirst(":\\d*$", "");
         return ADDRESS.matcher(host).matches() || ownNames.contains(host)
                 ? null
-                : Page.text(403, "Without TLS, use this node's IP address, or the name that it listens on or advertises.");
+                : Page.text(
+                        403, "Without TLS, use this node's IP address, or the name that it listens on or advertises.");
     }
 
     private static @Nullable Page checkRights(HttpsExchange exchange, Credentials credentials) {
         try {
-            Principal principal = credentials.admit(exchange.getSSLSession(), tokenOf(exchange)).principal();
+            Principal principal = credentials
+                    .admit(exchange.getSSLSession(), tokenOf(exchange))
+                    .principal();
             return principal.grants().stream().anyMatch(grant -> grant.prefix().isEmpty())
                     ? null
                     : Page.text(403, "'" + principal.name() + "' may not read every name. Issue it with --read '*'.");
         } catch (CredentialException e) {
-            exchange.getResponseHeaders().set("WWW-Authenticate", "Basic realm=\"Any user name, and a token as the password\"");
+            exchange.getResponseHeaders()
+                    .set("WWW-Authenticate", "Basic realm=\"Any user name, and a token as the password\"");
             return Page.text(401, String.valueOf(e.getMessage()));
         }
     }

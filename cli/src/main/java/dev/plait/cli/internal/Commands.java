@@ -24,17 +24,17 @@ public final class Commands {
     /** A failure that Plait foresaw is told in one line; any other is a bug, and keeps its stack trace. */
     public static CommandLine of(Object root) {
         CommandLine line = new CommandLine(root);
-CommandLine.IParameterExceptionHandler usual = line.getParameterExceptionHandler();
-return line.setExpandAtFiles(false)
-.setParameterExceptionHandler((mistake, args) -> {
-    String inSettings = Configuration.explain(mistake);
-    if (inSettings == null) {
-        return usual.handleParseException(mistake, args);
-    }
-    CommandLine command = mistake.getCommandLine();
-    command.getErr().println(command.getCommandSpec().qualifiedName() + ": " + inSettings);
-    return CommandLine.ExitCode.USAGE;
-})
+        CommandLine.IParameterExceptionHandler usual = line.getParameterExceptionHandler();
+        return line.setExpandAtFiles(false)
+                .setParameterExceptionHandler((mistake, args) -> {
+                    String inSettings = Configuration.explain(mistake);
+                    if (inSettings == null) {
+                        return usual.handleParseException(mistake, args);
+                    }
+                    CommandLine command = mistake.getCommandLine();
+                    command.getErr().println(command.getCommandSpec().qualifiedName() + ": " + inSettings);
+                    return CommandLine.ExitCode.USAGE;
+                })
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
                     if (!(failure instanceof PlaitException)) {
@@ -53,7 +53,8 @@ return line.setExpandAtFiles(false)
                 setter.accept(value);
             }
         } catch (PlaitException e) {
-            throw new ParameterException(spec.commandLine(), option + ": " + printable("" + e.getMessage()), spec.findOption(option), null);
+            throw new ParameterException(
+                    spec.commandLine(), option + ": " + printable("" + e.getMessage()), spec.findOption(option), null);
         }
     }
 

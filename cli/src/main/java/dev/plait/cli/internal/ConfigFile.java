@@ -1,23 +1,25 @@
 package dev.plait.cli.internal;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import java.util.regex.Matcher;
-import java.util.Objects;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.plait.runtime.PlaitException;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.plait.runtime.PlaitException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads lines of {@code key = value}, as editors and shells save them. */
 final class ConfigFile {
     private static final int MAX_BYTES = 1 << 20;
-    private static final Pattern SETTING = Pattern.compile("([^=:\\h]+(?:\\h+[^=:\\h]+)*?)\\h*[=:]\\h*(.*)", Pattern.DOTALL);
+    private static final Pattern SETTING =
+            Pattern.compile("([^=:\\h]+(?:\\h+[^=:\\h]+)*?)\\h*[=:]\\h*(.*)", Pattern.DOTALL);
     private static final Pattern QUOTED = Pattern.compile("(?:\"([^\"]*)\"|'([^']*)'|[“”]([^“”]*)[“”])\\h*(?:#.*)?");
 
     /**
@@ -56,7 +58,11 @@ final class ConfigFile {
     private static String valueOf(String text, String source) {
         Matcher quoted = QUOTED.matcher(text);
         if (quoted.matches()) {
-            return Stream.of(1, 2, 3).map(quoted::group).filter(Objects::nonNull).findFirst().orElseThrow();
+            return Stream.of(1, 2, 3)
+                    .map(quoted::group)
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .orElseThrow();
         } else if (!text.isEmpty() && "\"'“”".indexOf(text.charAt(0)) >= 0) {
             throw new PlaitException(source + ": put quotes around all of the value, or leave them out.");
         }
@@ -76,7 +82,8 @@ final class ConfigFile {
         boolean wide = bytes.length > 1 && (bytes[0] & 0xfe) == 0xfe && (bytes[1] & 0xfe) == 0xfe;
         String text = new String(bytes, wide ? UTF_16 : UTF_8);
         // A comment may be in any encoding, but a path must not be guessed at.
-        if (text.lines().anyMatch(line -> line.replaceFirst("(^\\h*[#;]|\\h#).*", "").matches("(?s).*[\\x00\\x{FFFD}].*"))) {
+        if (text.lines()
+                .anyMatch(line -> line.replaceFirst("(^\\h*[#;]|\\h#).*", "").matches("(?s).*[\\x00\\x{FFFD}].*"))) {
             throw new PlaitException(file + " is not text in UTF-8. Save it as that.");
         }
         return text;

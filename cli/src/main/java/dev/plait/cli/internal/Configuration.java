@@ -1,24 +1,26 @@
 package dev.plait.cli.internal;
-import java.nio.file.InvalidPathException;
-import picocli.CommandLine.Model.ArgSpec;
-import dev.plait.cli.internal.ConfigFile.Setting;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.plait.cli.internal.ConfigFile.Setting;
+import dev.plait.runtime.PlaitException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import picocli.CommandLine;
-import picocli.CommandLine.Model.CommandSpec;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Model.OptionSpec;
-import picocli.CommandLine.ParameterException;
-import java.nio.file.Path;
-import dev.plait.runtime.PlaitException;
 import java.util.Set;
 import java.util.Stack;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParameterException;
+
 /**
  * Gives a command the options that its command line leaves out: from the environment, or else from a file. They join the
  * arguments, so that they are read and checked exactly as flags are.
@@ -51,12 +53,14 @@ public final class Configuration implements CommandLine.IParameterPreprocessor {
         return setting == null
                 ? null
                 : Commands.printable(setting.source() + ": " + setting.key() + ": ")
-                        + String.valueOf(mistake.getMessage()).replaceFirst("^(Invalid value for option '\\S+'|--\\S+): ", "");
+                        + String.valueOf(mistake.getMessage())
+                                .replaceFirst("^(Invalid value for option '\\S+'|--\\S+): ", "");
     }
 
     @Override
     @SuppressWarnings("JdkObsolete") // picocli chose the Stack.
-    public boolean preprocess(Stack<String> args, CommandSpec spec, @Nullable ArgSpec unused, Map<String, Object> info) {
+    public boolean preprocess(
+            Stack<String> args, CommandSpec spec, @Nullable ArgSpec unused, Map<String, Object> info) {
         if (args.contains("--help") || args.contains("-h")) {
             return false;
         }
@@ -68,7 +72,10 @@ public final class Configuration implements CommandLine.IParameterPreprocessor {
             }
             choose(fromEnvironment(keys.keySet()), keys);
             for (String argument : args) {
-                chosen.remove(argument.startsWith("--") ? keys.get(argument.substring(2).replaceFirst("(?s)=.*", "")) : null);
+                chosen.remove(
+                        argument.startsWith("--")
+                                ? keys.get(argument.substring(2).replaceFirst("(?s)=.*", ""))
+                                : null);
             }
             // At the bottom, they are read last and cannot come between a flag and its value.
             chosen.forEach((option, setting) -> args.addAll(0, argumentsFor(option, setting)));
@@ -83,7 +90,10 @@ public final class Configuration implements CommandLine.IParameterPreprocessor {
         Map<String, OptionSpec> keys = new TreeMap<>();
         for (OptionSpec option : spec.options()) {
             String key = option.longestName().substring(2);
-            if (!option.hidden() && !option.usageHelp() && !option.versionHelp() && !option.longestName().equals(OPTION)) {
+            if (!option.hidden()
+                    && !option.usageHelp()
+                    && !option.versionHelp()
+                    && !option.longestName().equals(OPTION)) {
                 keys.put(key, option);
                 if (option.negatable() || key.startsWith("no-")) {
                     keys.put(key.startsWith("no-") ? key.substring(3) : "no-" + key, option);

@@ -1,30 +1,40 @@
 package dev.plait.cli.internal;
 
-import picocli.CommandLine.Model.CommandSpec;
+import dev.plait.server.PlaitServer;
+import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import java.nio.file.Path;
-import dev.plait.server.PlaitServer;
 import picocli.CommandLine.Spec;
+
 /** How a node keeps its files. */
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class DiskOptions {
     @Spec(Spec.Target.MIXEE)
     private CommandSpec spec;
 
-    @Option(names = "--disk-quota", paramLabel = "SIZE", converter = Sizes.class,
+    @Option(
+            names = "--disk-quota",
+            paramLabel = "SIZE",
+            converter = Sizes.class,
             description = "Refuse writes, other than removals, once the data directory holds this much.")
     private @Nullable Long quota;
 
     @Option(names = "--cold-dir", paramLabel = "DIR", description = "Move unused segments there, compressed.")
     private @Nullable Path cold;
 
-    @Option(names = "--cold-after", paramLabel = "TIME", converter = Durations.class,
+    @Option(
+            names = "--cold-after",
+            paramLabel = "TIME",
+            converter = Durations.class,
             description = "How long a segment goes unused before it moves (default: 1d).")
     private @Nullable Duration coldAfter;
 
-    @Option(names = "--scrub-interval", paramLabel = "TIME", converter = Durations.class,
+    @Option(
+            names = "--scrub-interval",
+            paramLabel = "TIME",
+            converter = Durations.class,
             description = "The rest between two checks of all data for damage (default: 7d).")
     private @Nullable Duration scrubInterval;
 

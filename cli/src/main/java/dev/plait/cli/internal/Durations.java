@@ -18,7 +18,8 @@ public final class Durations implements CommandLine.ITypeConverter<Duration> {
             return lower.equals("0") ? Duration.ZERO : lower.startsWith("p") ? Duration.parse(lower) : sumOf(lower);
         } catch (java.time.format.DateTimeParseException | IllegalArgumentException | ArithmeticException e) {
             throw new CommandLine.TypeConversionException(
-                    "'" + Commands.printable(text) + "' is not a length of time. Write it like 90s, 10m, 1h30m or 7d." + Sizes.nearest(text, "seconds", "minutes", "hours", "days", "weeks"));
+                    "'" + Commands.printable(text) + "' is not a length of time. Write it like 90s, 10m, 1h30m or 7d."
+                            + Sizes.nearest(text, "seconds", "minutes", "hours", "days", "weeks"));
         }
     }
 

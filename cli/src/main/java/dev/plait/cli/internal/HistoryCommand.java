@@ -1,16 +1,7 @@
 package dev.plait.cli.internal;
 
-import java.util.List;
-import dev.plait.runtime.Plait;
-import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.internal.engine.Engine;
-import dev.plait.runtime.internal.inspect.FamilyHistory;
-import dev.plait.runtime.internal.inspect.FamilyHistory.Commit;
-import dev.plait.runtime.internal.inspect.FamilyHistory.Share;
-import dev.plait.runtime.internal.life.ObjectName;
-import dev.plait.runtime.internal.object.Life;
-import dev.plait.runtime.internal.object.Op;
-import java.util.Objects;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -35,8 +26,6 @@ public final class HistoryCommand extends DataCommand {
     @Option(names = "--calls", description = "Of a map or set, show the calls on its nodes instead.")
     private boolean calls;
 
-    
-
     @Override
     void checkUsage() {
         requireAtLeast(0, "--after", after);
@@ -49,18 +38,18 @@ public final class HistoryCommand extends DataCommand {
     @Override
     void run(Engine plait) {
         String only = key;
-ObjectHistory history = new ObjectHistory(
-        plait, name, after, calls, only == null ? null : keys -> MapCommand.keyOf(keys, only, out.isJson()));
+        ObjectHistory history = new ObjectHistory(
+                plait, name, after, calls, only == null ? null : keys -> MapCommand.keyOf(keys, only, out.isJson()));
         if (history.trimmedThrough() > after) {
             out.note("History through address " + history.trimmedThrough()
                     + " has been trimmed. To keep more, lengthen the history window or create a snapshot.");
         }
         for (long count = 0; count < limit && out.isWanted(); count++) {
-List<ObjectHistory.Event> events = history.next();
-if (events.isEmpty()) {
-    return;
-}
-    events.forEach(one -> out.event(one.address(), one.commitMillis(), one.subject(), one.what()));
-}
-}
+            List<ObjectHistory.Event> events = history.next();
+            if (events.isEmpty()) {
+                return;
+            }
+            events.forEach(one -> out.event(one.address(), one.commitMillis(), one.subject(), one.what()));
+        }
+    }
 }

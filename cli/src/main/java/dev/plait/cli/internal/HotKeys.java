@@ -1,15 +1,16 @@
 package dev.plait.cli.internal;
 
-import java.util.stream.Collectors;
+import dev.plait.protocol.internal.entry.KeyHash;
+import dev.plait.protocol.internal.entry.Proposal;
+import dev.plait.runtime.internal.life.ObjectName;
 import java.util.HashMap;
 import java.util.HashSet;
-import dev.plait.protocol.internal.entry.KeyHash;
 import java.util.List;
 import java.util.Map;
-import dev.plait.runtime.internal.life.ObjectName;
-import dev.plait.protocol.internal.entry.Proposal;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+
 /**
  * The keys over which most transactions have lately been refused. A server sees only hashes of keys and streams, so it learns a
  * stream's name from the next write to it. Counts halve each minute, and whenever there are too many keys.
@@ -60,7 +61,9 @@ final class HotKeys {
                 .limit(SHOWN)
                 .map(one -> new Hot(
                         names.getOrDefault(one.getKey().stream(), "#" + Long.toHexString(one.getKey().stream())),
-                        one.getKey().key() == KeyHash.WHOLE ? "*" : Long.toHexString(one.getKey().key()),
+                        one.getKey().key() == KeyHash.WHOLE
+                                ? "*"
+                                : Long.toHexString(one.getKey().key()),
                         one.getValue()))
                 .toList();
     }

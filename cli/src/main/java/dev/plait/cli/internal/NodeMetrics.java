@@ -1,33 +1,36 @@
 package dev.plait.cli.internal;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
-import io.micrometer.core.instrument.binder.system.UptimeMetrics;
-import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
-import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
-import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
-import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
-import io.micrometer.core.instrument.MultiGauge.Row;
-import io.micrometer.core.instrument.Tags;
-import io.micrometer.core.instrument.MultiGauge;
-import io.micrometer.core.instrument.FunctionCounter;
 
-import java.util.Arrays;
-import java.util.HashMap;
-import java.util.List;
-import dev.plait.runtime.internal.client.LogAccess;
-import java.util.Map;
+import dev.plait.logunit.internal.store.Pace;
 import dev.plait.protocol.internal.layout.Member;
 import dev.plait.protocol.internal.message.NodeStatus;
-import org.jspecify.annotations.Nullable;
-import dev.plait.logunit.internal.store.Pace;
 import dev.plait.runtime.PlaitException;
-import dev.plait.server.internal.RunningNode;
-import lombok.extern.slf4j.Slf4j;
+import dev.plait.runtime.internal.client.LogAccess;
 import dev.plait.runtime.internal.life.SnapshotTable;
-import java.util.stream.Stream;
+import dev.plait.runtime.internal.life.TrimHolds;
+import dev.plait.server.internal.RunningNode;
+import dev.plait.server.internal.node.Vitals;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.MultiGauge.Row;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
+import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
+import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
+import io.micrometer.core.instrument.binder.system.UptimeMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
-import dev.plait.server.internal.node.Vitals;
+import java.util.stream.Stream;
+import lombok.extern.slf4j.Slf4j;
+import org.jspecify.annotations.Nullable;
+
 /** All of a node's meters, as Prometheus reads them. */
 @Slf4j
 final class NodeMetrics {
@@ -45,7 +48,12 @@ final class NodeMetrics {
         this.node = node;
         this.store = store;
         node.observe(traffic);
-        List.of(new JvmMemoryMetrics(), new JvmThreadMetrics(), new ProcessorMetrics(), new FileDescriptorMetrics(), new UptimeMetrics())
+        List.of(
+                        new JvmMemoryMetrics(),
+                        new JvmThreadMetrics(),
+                        new ProcessorMetrics(),
+                        new FileDescriptorMetrics(),
+                        new UptimeMetrics())
                 .forEach(binder -> binder.bindTo(registry));
         counter("plait.scrub.passes", "Finished checks of the whole log", Tags.empty(), Vitals::scrubPasses);
         for (Pace.Task task : Pace.Task.values()) {
@@ -75,7 +83,10 @@ final class NodeMetrics {
         gauge("plait.disk.quota.bytes", "The quota, or 0", vitals.quotaBytes());
         gauge("plait.lag.uncommitted.entries", "Stored here, and not yet passed by the mark", vitals.uncommitted());
         gauge("plait.lag.copy.addresses", "What this node has yet to copy from others", vitals.toCopy());
-        gauge("plait.lag.sync.seconds", "How long syncs take, if that has been long; else 0", vitals.syncLagMillis() / 1e3);
+        gauge(
+                "plait.lag.sync.seconds",
+                "How long syncs take, if that has been long; else 0",
+                vitals.syncLagMillis() / 1e3);
         gauge("plait.damaged.entries", "Found damaged, and not repaired", vitals.damagedEntries());
         if (vitals.status() != null) {
             showStatus(vitals.status());
@@ -90,8 +101,8 @@ final class NodeMetrics {
                 "What an object has grown since its last checkpoint",
                 node.uncheckpointedBytes().entrySet().stream()
                         .map(one -> Row.of(Tags.of("object", one.getKey()), one.getValue())));
-        if (vitals.problem() == null) {
-            showSnapshots();
+        if (vitals.problem() == null && vitals.status() != null) {
+            showHolders(vitals.status().mark());
         }
         return registry.scrape();
     }
@@ -106,24 +117,37 @@ final class NodeMetrics {
         gauge(
                 "plait.nodes",
                 "The cluster's nodes",
-                Arrays.stream(NodeStatus.State.values()).map(state -> Row.of(
-                        Tags.of("state", Traffic.label(state)),
-                        status.nodes().stream()
-                                .filter(one -> one.state() == state && one.member().standing() != Member.Standing.REMOVED)
-                                .count())));
+                Arrays.stream(NodeStatus.State.values())
+                        .map(state -> Row.of(
+                                Tags.of("state", Traffic.label(state)),
+                                status.nodes().stream()
+                                        .filter(one -> one.state() == state
+                                                && one.member().standing() != Member.Standing.REMOVED)
+                                        .count())));
     }
 
-    private void showSnapshots() {
+    private void showHolders(long mark) {
         try {
             long now = System.currentTimeMillis();
             gauge(
+                    "plait.trim.held.addresses",
+                    "How far each of the oldest backups' holds lies behind the mark",
+                    new TrimHolds(store.get())
+                            .list().stream()
+                                    .sorted(Comparator.comparingLong(TrimHolds.Hold::address))
+                                    .limit(10)
+                                    .map(one -> Row.of(Tags.of("by", one.name()), Math.max(0, mark - one.address()))));
+            gauge(
                     "plait.trim.held.seconds",
                     "The age of the oldest snapshots, none of whose later history can be trimmed",
-                    new SnapshotTable(store.get()).read().snapshots().stream()
-                            .limit(10)
-                            .map(one -> Row.of(Tags.of("by", one.name()), Math.max(0, now - one.time().toEpochMilli()) / 1e3)));
+                    new SnapshotTable(store.get())
+                            .read().snapshots().stream()
+                                    .limit(10)
+                                    .map(one -> Row.of(
+                                            Tags.of("by", one.name()),
+                                            Math.max(0, now - one.time().toEpochMilli()) / 1e3)));
         } catch (PlaitException e) {
-            log.debug("The snapshots keep their last ages", e);
+            log.debug("The snapshots and holds keep their last values", e);
         }
     }
 
@@ -132,7 +156,9 @@ final class NodeMetrics {
     }
 
     private void gauge(String name, String description, Stream<Row<?>> rows) {
-        gauges.computeIfAbsent(name, key -> MultiGauge.builder(name).description(description).register(registry))
+        gauges.computeIfAbsent(
+                        name,
+                        key -> MultiGauge.builder(name).description(description).register(registry))
                 .register(rows.toList(), true);
     }
 }

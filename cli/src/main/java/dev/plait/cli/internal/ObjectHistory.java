@@ -1,19 +1,20 @@
 package dev.plait.cli.internal;
 
-import java.util.ArrayList;
-import dev.plait.runtime.internal.inspect.FamilyHistory.Commit;
+import dev.plait.runtime.PlaitException;
+import dev.plait.runtime.internal.codec.KeyOutline;
 import dev.plait.runtime.internal.engine.Engine;
 import dev.plait.runtime.internal.inspect.FamilyHistory;
-import java.util.function.Function;
-import dev.plait.runtime.internal.codec.KeyOutline;
-import dev.plait.runtime.internal.object.Life;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.plait.runtime.internal.life.ObjectName;
-import java.util.Objects;
-import dev.plait.runtime.internal.object.Op;
-import dev.plait.runtime.PlaitException;
+import dev.plait.runtime.internal.inspect.FamilyHistory.Commit;
 import dev.plait.runtime.internal.inspect.FamilyHistory.Share;
+import dev.plait.runtime.internal.life.ObjectName;
+import dev.plait.runtime.internal.object.Life;
+import dev.plait.runtime.internal.object.Op;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /** What has been done to an object and its children, oldest first: its calls or, for a map or set, its puts and removes. */
 final class ObjectHistory {
     /** Something that an entry did to the named object. */
@@ -29,7 +30,8 @@ final class ObjectHistory {
     private @Nullable MapHistory map;
 
     /** Takes whether to tell the calls on a map's nodes, and the one key to tell of, if any. */
-    ObjectHistory(Engine plait, String name, long after, boolean calls, @Nullable Function<KeyOutline, byte[]> onlyKey) {
+    ObjectHistory(
+            Engine plait, String name, long after, boolean calls, @Nullable Function<KeyOutline, byte[]> onlyKey) {
         this.plait = plait;
         this.name = name;
         this.calls = calls;
@@ -69,14 +71,19 @@ final class ObjectHistory {
     private List<Event> eventsOf(Commit commit) {
         List<Event> events = new ArrayList<>();
         if (map != null) {
-            map.eventsOf(commit).forEach(what -> events.add(new Event(commit.address(), commit.commitMillis(), name, what)));
+            map.eventsOf(commit)
+                    .forEach(what -> events.add(new Event(commit.address(), commit.commitMillis(), name, what)));
             return events;
         }
         for (Share share : commit.shares()) {
             for (Op step : share.steps()) {
                 Happening what = Happening.ofStep(step);
                 if (what != null) {
-                    events.add(new Event(commit.address(), commit.commitMillis(), share.name().toString(), what));
+                    events.add(new Event(
+                            commit.address(),
+                            commit.commitMillis(),
+                            share.name().toString(),
+                            what));
                 }
             }
         }

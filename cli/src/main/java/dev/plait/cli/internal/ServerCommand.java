@@ -1,21 +1,21 @@
 package dev.plait.cli.internal;
 
-import dev.plait.server.internal.Addresses;
-import dev.plait.server.internal.Backstage;
 import dev.plait.protocol.internal.seam.Endpoint;
-import java.util.List;
-import lombok.extern.slf4j.Slf4j;
 import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.internal.client.StoreUrl;
 import dev.plait.server.PlaitServer;
 import dev.plait.server.Role;
+import dev.plait.server.internal.Addresses;
+import dev.plait.server.internal.Backstage;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
+import lombok.extern.slf4j.Slf4j;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -24,9 +24,14 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 /** Serves until SIGTERM, until it is removed from its cluster, or until the disk fails. */
-@Command(name = "server", description = {"Run a node, alone or in a cluster.",
-"An option that is not given here is taken from a variable, as PLAIT_HISTORY_WINDOW, or else from the --config file."},
-sortOptions = false, preprocessor = Configuration.class)
+@Command(
+        name = "server",
+        description = {
+            "Run a node, alone or in a cluster.",
+            "An option that is not given here is taken from a variable, as PLAIT_HISTORY_WINDOW, or else from the --config file."
+        },
+        sortOptions = false,
+        preprocessor = Configuration.class)
 @Slf4j
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class ServerCommand implements Callable<Integer> {
@@ -36,11 +41,14 @@ public final class ServerCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
 
-    @Option(names = Configuration.OPTION, paramLabel = "FILE", description = "Lines like 'history-window = 1h', for any of these options.")
-@SuppressWarnings("UnusedVariable") // Configuration has read it by now.
-private @Nullable Path config;
+    @Option(
+            names = Configuration.OPTION,
+            paramLabel = "FILE",
+            description = "Lines like 'history-window = 1h', for any of these options.")
+    @SuppressWarnings("UnusedVariable") // Configuration has read it by now.
+    private @Nullable Path config;
 
-@Option(names = "--data", required = true, paramLabel = "DIR", description = "The data directory; made if missing.")
+    @Option(names = "--data", required = true, paramLabel = "DIR", description = "The data directory; made if missing.")
     private Path data;
 
     @Option(
@@ -109,15 +117,18 @@ private @Nullable Path config;
             description = "Requests a second from one principal or, without TLS, one connection (default: 1000000).")
     private @Nullable Long maxRequestRate;
 
-    @Option(names = "--admin", paramLabel = "HOST:PORT",
-description = "Where to serve /health, /ready, /metrics and the console, or 'off' (default: four ports above --listen).")
-private @Nullable String admin;
+    @Option(
+            names = "--admin",
+            paramLabel = "HOST:PORT",
+            description =
+                    "Where to serve /health, /ready, /metrics and the console, or 'off' (default: four ports above --listen).")
+    private @Nullable String admin;
 
-@Mixin
-private DiskOptions disk = new DiskOptions();
+    @Mixin
+    private DiskOptions disk = new DiskOptions();
 
-@Mixin
-private ObjectOptions objects = new ObjectOptions();
+    @Mixin
+    private ObjectOptions objects = new ObjectOptions();
 
     @Option(
             names = "--allow-deploy",
@@ -133,7 +144,7 @@ private ObjectOptions objects = new ObjectOptions();
     private boolean untilEndOfInput;
 
     private @Nullable Endpoint adminAddress;
-private volatile int exitStatus;
+    private volatile int exitStatus;
 
     @Override
     public Integer call() throws InterruptedException {
@@ -144,7 +155,7 @@ private volatile int exitStatus;
         }
         try {
             openAdminPort(server);
-if (server.awaitReady()) {
+            if (server.awaitReady()) {
                 spec.commandLine().getOut().println("ready " + server.url());
                 BlobUpkeep.start(tls == null ? server.url() : StoreUrl.with(server.url(), StoreUrl.TLS, tls));
             }
@@ -170,37 +181,40 @@ if (server.awaitReady()) {
         set("--catch-up-rate", catchUpRate, builder::catchUpRate);
         set("--allow-deploy", allowDeploy, builder::allowDeploy);
         set("--admin", isAdminOff() ? null : admin, text -> {
-    Endpoint address = Addresses.parse(text);
-    Addresses.requireProtection(address, tls != null, insecure);
-    adminAddress = address;
-});
-disk.applyTo(builder);
-objects.applyTo(builder);
-return builder;
-}
-
-private boolean isAdminOff() {
-    return admin != null && admin.strip().equalsIgnoreCase("off");
-}
-
-/** It ends with the process. A port that nobody asked for is not worth stopping the node for. */
-private void openAdminPort(PlaitServer server) {
-    if (isAdminOff()) {
-        return;
+            Endpoint address = Addresses.parse(text);
+            Addresses.requireProtection(address, tls != null, insecure);
+            adminAddress = address;
+        });
+        disk.applyTo(builder);
+        objects.applyTo(builder);
+        return builder;
     }
-    Endpoint own = Backstage.of(server).listen();
-    boolean anyPort = Addresses.parse(listen).port() == 0 || own.port() + AdminPort.OFFSET > 65535;
-    Endpoint address = adminAddress != null ? adminAddress : new Endpoint(own.host(), anyPort ? 0 : own.port() + AdminPort.OFFSET);
-    try {
-        log.info("The console, /health, /ready and /metrics are at {}", new AdminPort(server, address).url());
-    } catch (IOException e) {
-        String problem = "Cannot serve the console and metrics on " + address + ": " + e.getMessage() + ". Choose another port with --admin.";
-        if (adminAddress != null) {
-            throw new PlaitException(problem, e);
+
+    private boolean isAdminOff() {
+        return admin != null && admin.strip().equalsIgnoreCase("off");
+    }
+
+    /** It ends with the process. A port that nobody asked for is not worth stopping the node for. */
+    private void openAdminPort(PlaitServer server) {
+        if (isAdminOff()) {
+            return;
         }
-        log.warn("{}", problem);
+        Endpoint own = Backstage.of(server).listen();
+        boolean anyPort = Addresses.parse(listen).port() == 0 || own.port() + AdminPort.OFFSET > 65535;
+        Endpoint address = adminAddress != null
+                ? adminAddress
+                : new Endpoint(own.host(), anyPort ? 0 : own.port() + AdminPort.OFFSET);
+        try {
+            log.info("The console, /health, /ready and /metrics are at {}", new AdminPort(server, address).url());
+        } catch (IOException e) {
+            String problem = "Cannot serve the console and metrics on " + address + ": " + e.getMessage()
+                    + ". Choose another port with --admin.";
+            if (adminAddress != null) {
+                throw new PlaitException(problem, e);
+            }
+            log.warn("{}", problem);
+        }
     }
-}
 
     private <T> void set(String option, @Nullable T value, Consumer<T> setter) {
         Commands.set(spec, option, value, setter);
@@ -215,7 +229,9 @@ private void openAdminPort(PlaitServer server) {
                 .map(name -> switch (name) {
                     case "sequencer" -> Role.SEQUENCER;
                     case "log-unit" -> Role.LOG_UNIT;
-                    default -> throw new PlaitException("'" + name + "' is no role. Name sequencer, log-unit or both. " + Spelling.didYouMean(name, List.of("sequencer", "log-unit")));
+                    default ->
+                        throw new PlaitException("'" + name + "' is no role. Name sequencer, log-unit or both. "
+                                + Spelling.didYouMean(name, List.of("sequencer", "log-unit")));
                 })
                 .toArray(Role[]::new);
     }

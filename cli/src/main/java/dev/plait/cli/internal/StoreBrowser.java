@@ -1,22 +1,23 @@
 package dev.plait.cli.internal;
-import dev.plait.runtime.internal.life.Catalog;
 
-import java.util.ArrayList;
-import dev.plait.runtime.internal.engine.Engine;
-import java.util.HexFormat;
-import java.time.Instant;
+import dev.plait.objects.internal.map.Table;
+import dev.plait.objects.internal.state.Range;
 import dev.plait.objects.internal.tree.Item;
-import java.util.Iterator;
+import dev.plait.runtime.View;
+import dev.plait.runtime.internal.codec.ValueOutline;
+import dev.plait.runtime.internal.engine.Engine;
+import dev.plait.runtime.internal.life.Catalog;
 import dev.plait.runtime.internal.life.Lifeline;
+import dev.plait.runtime.internal.life.ObjectName;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.plait.runtime.internal.life.ObjectName;
-import dev.plait.objects.internal.state.Range;
 import lombok.RequiredArgsConstructor;
-import dev.plait.objects.internal.map.Table;
-import dev.plait.runtime.internal.codec.ValueOutline;
-import dev.plait.runtime.View;
+import org.jspecify.annotations.Nullable;
+
 /** The console's questions about a store's contents. Every answer is one page of bounded size, and nothing is written. */
 @RequiredArgsConstructor
 final class StoreBrowser {
@@ -38,7 +39,8 @@ final class StoreBrowser {
         for (int pages = 0; next != null && rows.size() < PAGE_ROWS && pages < MAX_NAME_PAGES; pages++) {
             List<ObjectName> page = catalog.page(start, next);
             int wanted = PAGE_ROWS - rows.size();
-            List<ObjectName> roots = page.stream().filter(ObjectName::isRoot).limit(wanted).toList();
+            List<ObjectName> roots =
+                    page.stream().filter(ObjectName::isRoot).limit(wanted).toList();
             catalog.describe(roots).forEach(one -> rows.add(Output.facts("name", one.name(), "type", one.type())));
             List<ObjectName> passed = roots.size() == wanted ? roots : page;
             next = page.isEmpty() ? null : passed.get(passed.size() - 1).full();
@@ -50,7 +52,9 @@ final class StoreBrowser {
     Map<String, @Nullable Object> entries(String name, String from) {
         long address = plait.address();
         StoredMap map = StoredMap.of(
-                plait, name, new Lifeline(plait.access(), ObjectName.root(name)).at(address).life());
+                plait,
+                name,
+                new Lifeline(plait.access(), ObjectName.root(name)).at(address).life());
         if (map == null) {
             return Output.facts("rows", null, "next", null);
         }
@@ -62,10 +66,18 @@ final class StoreBrowser {
         while (rows.size() < PAGE_ROWS && items.hasNext()) {
             Item item = items.next();
             rows.add(Output.facts(
-                    "key", cut(quote(map.keys.toDocument(item.key()))),
-                    "value", values == null ? "" : cut(quote(values.toDocument(item.value().toArray())))));
+                    "key",
+                    cut(quote(map.keys.toDocument(item.key()))),
+                    "value",
+                    values == null
+                            ? ""
+                            : cut(quote(values.toDocument(item.value().toArray())))));
         }
-        return Output.facts("rows", rows, "next", items.hasNext() ? HexFormat.of().formatHex(items.next().key()) : null);
+        return Output.facts(
+                "rows",
+                rows,
+                "next",
+                items.hasNext() ? HexFormat.of().formatHex(items.next().key()) : null);
     }
 
     Map<String, @Nullable Object> history(String name, long after) {
@@ -74,7 +86,9 @@ final class StoreBrowser {
         Long next = after;
         while (next != null && rows.size() < PAGE_ROWS) {
             List<ObjectHistory.Event> events = history.next();
-            events.stream().limit(MAX_EVENTS).forEach(one -> rows.add(rowOf(one, one.what().describe(StoreBrowser::quote))));
+            events.stream()
+                    .limit(MAX_EVENTS)
+                    .forEach(one -> rows.add(rowOf(one, one.what().describe(StoreBrowser::quote))));
             if (events.size() > MAX_EVENTS) {
                 rows.add(rowOf(events.get(0), "and " + (events.size() - MAX_EVENTS) + " more; see plait history"));
             }
@@ -97,6 +111,8 @@ final class StoreBrowser {
     }
 
     private static String cut(String text) {
-        return text.length() <= MAX_TEXT_CHARS ? text : text.substring(0, MAX_TEXT_CHARS) + "… (" + text.length() + " characters)";
+        return text.length() <= MAX_TEXT_CHARS
+                ? text
+                : text.substring(0, MAX_TEXT_CHARS) + "… (" + text.length() + " characters)";
     }
 }

@@ -1,25 +1,42 @@
 package dev.plait.cli.internal;
-import java.time.temporal.ChronoUnit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plait.protocol.internal.entry.Proposal;
+import dev.plait.protocol.internal.message.Conflict;
+import dev.plait.protocol.internal.message.Message;
+import dev.plait.protocol.internal.message.Message.Reply;
 import dev.plait.server.internal.node.Observer;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
-import io.micrometer.core.instrument.Counter;
-
-import dev.plait.protocol.internal.message.Conflict;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.EnumMap;
 import java.util.Locale;
-import java.util.stream.LongStream;
 import java.util.Map;
-import dev.plait.protocol.internal.message.Message;
-import dev.plait.protocol.internal.entry.Proposal;
-import dev.plait.protocol.internal.message.Message.Reply;
 import java.util.concurrent.TimeUnit;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.LongStream;
+
 /** Counts and times a node's answers, in Micrometer's meters. */
 final class Traffic implements Observer {
     private static final Duration[] BUCKETS = LongStream.of(
-                    50, 100, 250, 500, 1000, 2500, 5000, 10_000, 25_000, 50_000, 100_000, 250_000, 500_000, 1_000_000, 2_500_000, 10_000_000)
+                    50,
+                    100,
+                    250,
+                    500,
+                    1000,
+                    2500,
+                    5000,
+                    10_000,
+                    25_000,
+                    50_000,
+                    100_000,
+                    250_000,
+                    500_000,
+                    1_000_000,
+                    2_500_000,
+                    10_000_000)
             .mapToObj(micros -> Duration.of(micros, ChronoUnit.MICROS))
             .toArray(Duration[]::new);
 
@@ -37,16 +54,20 @@ final class Traffic implements Observer {
             questions.put(question, timer(registry, label(question)));
         }
         for (Conflict.Cause cause : Conflict.Cause.values()) {
-            aborts.put(cause, Counter.builder("plait.aborts")
-                    .description("Writes that the sequencer refused")
-                    .tag("cause", label(cause))
-                    .register(registry));
+            aborts.put(
+                    cause,
+                    Counter.builder("plait.aborts")
+                            .description("Writes that the sequencer refused")
+                            .tag("cause", label(cause))
+                            .register(registry));
         }
         for (Message.Refusal cause : Message.Refusal.values()) {
-            refusals.put(cause, Counter.builder("plait.refusals")
-                    .description("Requests that were not carried out")
-                    .tag("cause", label(cause))
-                    .register(registry));
+            refusals.put(
+                    cause,
+                    Counter.builder("plait.refusals")
+                            .description("Requests that were not carried out")
+                            .tag("cause", label(cause))
+                            .register(registry));
         }
         writtenBytes = Counter.builder("plait.written.bytes")
                 .description("Payload committed through this node")
@@ -88,11 +109,11 @@ final class Traffic implements Observer {
         timer.record(nanos, TimeUnit.NANOSECONDS);
         if (reply instanceof Message.Refused refused) {
             onTurnedAway(refused);
-}
-}
+        }
+    }
 
-@Override
-public void onTurnedAway(Message.Refused refused) {
-    requireNonNull(refusals.get(refused.refusal())).increment();
-}
+    @Override
+    public void onTurnedAway(Message.Refused refused) {
+        requireNonNull(refusals.get(refused.refusal())).increment();
+    }
 }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.plait.integration.process.Programs;
+import dev.plait.protocol.internal.layout.Shards;
+import dev.plait.protocol.internal.message.NodeStatus;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.TrimmedException;
 import java.io.IOException;
@@ -11,13 +13,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
@@ -78,14 +83,15 @@ class RecoverTest extends WithCluster {
         cluster.awaitServing(0, 1, 2, 3, 4);
         ledger.write(cluster.url(0), 1000, 3000);
         long last = ledger.addresses().last();
+        int[] pair = pairThatLacksSomeEntries(cluster);
         cluster.kill(0, 1, 2, 3, 4);
 
         assertThat(recover(cluster, 0, 1, 2, 3)).isEmpty();
-        Set<Long> lost = recover(cluster, 1, 3);
+        Set<Long> lost = recover(cluster, pair[0], pair[1]);
         assertThat(lost).isNotEmpty().hasSizeLessThan((int) last);
 
-        damageASegment(cluster.data(1));
-        assertThat(recover(cluster, 3, 1)).containsAll(lost).hasSizeGreaterThan(lost.size());
+        damageASegment(cluster.data(pair[0]));
+        assertThat(recover(cluster, pair[1], pair[0])).containsAll(lost).hasSizeGreaterThan(lost.size());
 
         new Ledger().write("file:" + cluster.data(5), 1, 1);
         assertThat(plait("recover", cluster.data(0).toString(), cluster.data(5).toString())
@@ -102,6 +108,21 @@ class RecoverTest extends WithCluster {
         damageASegment(cluster.data(0));
         assertThat(recover(cluster, 0)).isNotEmpty();
         assertThat(plait("recover", cluster.data(0).toString()).out()).contains("and later: every directory");
+    }
+
+    /** Node ids are random, and with them the shards: some pairs happen to have every stripe. */
+    private static int[] pairThatLacksSomeEntries(Cluster cluster) {
+        NodeStatus status = cluster.status(0);
+        ToLongFunction<int[]> lack = pair -> {
+            long lacked = ~(cluster.memberAt(status, pair[0]).shards()
+                    | cluster.memberAt(status, pair[1]).shards());
+            return (long) Long.bitCount(lacked & Shards.ALL_STRIPES) * Long.bitCount(lacked & Shards.ALL_PARTITIONS);
+        };
+        return IntStream.range(0, 25)
+                .mapToObj(i -> new int[] {i / 5, i % 5})
+                .filter(pair -> pair[0] < pair[1])
+                .max(Comparator.comparingLong(lack))
+                .orElseThrow();
     }
 
     /** Returns the addresses that the new store lacks, having checked that the report names just those. */

@@ -72,4 +72,12 @@ class BenchmarksTest {
     private Programs.Result bench(String... arguments) throws Exception {
         return Programs.bench(directory, arguments);
     }
+
+    @Test
+    @Tag(Programs.ALONE)
+    void soakAndOverheadsRun() throws Exception {
+        assertThat(Programs.bench(directory, "soak").out()).contains("node-direct", "\"errors\", \"value\": 0.00");
+        assertThat(Programs.bench(directory, "overheads", "--cases", "tls").out())
+                .contains("tls/with", "\"cost\"");
+    }
 }

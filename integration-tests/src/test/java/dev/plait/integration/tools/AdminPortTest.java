@@ -1,38 +1,38 @@
 package dev.plait.integration.tools;
 
-import java.util.concurrent.CompletableFuture;
-import dev.plait.cli.internal.AdminPort;
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import java.util.Base64;
-import org.junit.jupiter.api.BeforeEach;
-import dev.plait.runtime.ConflictException;
-import dev.plait.protocol.internal.seam.Endpoint;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.plait.runtime.Plait;
-import dev.plait.server.PlaitServer;
-import dev.plait.server.internal.PortBlock;
-import dev.plait.objects.SharedCounter;
-import dev.plait.objects.SharedList;
-import dev.plait.objects.SharedMap;
-import org.junit.jupiter.api.Test;
-import dev.plait.runtime.Transaction;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.plait.cli.internal.AdminPort;
 import dev.plait.integration.process.Programs;
+import dev.plait.objects.SharedCounter;
+import dev.plait.objects.SharedList;
+import dev.plait.objects.SharedMap;
+import dev.plait.protocol.internal.seam.Endpoint;
 import dev.plait.protocol.internal.tls.Credentials;
+import dev.plait.runtime.ConflictException;
+import dev.plait.runtime.Transaction;
+import dev.plait.server.PlaitServer;
+import dev.plait.server.internal.PortBlock;
+import java.io.IOException;
+import java.net.Socket;
+import java.net.URI;
+import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.net.URI;
-import java.net.URLEncoder;
-import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 class AdminPortTest extends WithServer {
     private static final Endpoint ANY_PORT = new Endpoint("127.0.0.1", 0);
@@ -53,7 +53,8 @@ class AdminPortTest extends WithServer {
 
     private HttpResponse<String> get(String path, String... header) throws Exception {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(admin.url() + path));
-        return http.send((header.length > 0 ? request.headers(header) : request).build(), HttpResponse.BodyHandlers.ofString());
+        return http.send(
+                (header.length > 0 ? request.headers(header) : request).build(), HttpResponse.BodyHandlers.ofString());
     }
 
     private SharedMap<String, String> fill() {
@@ -61,7 +62,8 @@ class AdminPortTest extends WithServer {
         map.set("key", MARKUP);
         try (Transaction loser = plait.begin()) {
             map.set("key", map.get("key") + "!");
-            CompletableFuture.runAsync(() -> map.set("key", MARKUP), task -> new Thread(task).start()).join();
+            CompletableFuture.runAsync(() -> map.set("key", MARKUP), task -> new Thread(task).start())
+                    .join();
             assertThatThrownBy(loser::commit).isInstanceOf(ConflictException.class);
         }
         cli.lines("snapshot create", "before " + MARKUP);
@@ -74,20 +76,28 @@ class AdminPortTest extends WithServer {
         SharedList<String> list = SharedList.open(plait, "unread", String.class);
         String metrics = get("metrics").body();
         assertThat(metrics)
-                .contains("plait_ready 1.0", "plait_aborts_total{cause=\"changed\"} 1.0", "plait_mark " + plait.address() + ".0")
-                .containsPattern("plait_conflicts_recent\\{key=\"\\p{XDigit}+\",object=\"<b id='planted'>\\\\\".*\"} 1.0")
+                .contains(
+                        "plait_ready 1.0",
+                        "plait_aborts_total{cause=\"changed\"} 1.0",
+                        "plait_mark " + plait.address() + ".0")
+                .containsPattern(
+                        "plait_conflicts_recent\\{key=\"\\p{XDigit}+\",object=\"<b id='planted'>\\\\\".*\"} 1.0")
                 .containsPattern("plait_trim_held_seconds\\{by=\"before <b")
                 .containsPattern("plait_requests_seconds_bucket\\{kind=\"call\",le=\"10.0\"} [1-9]")
                 .contains("jvm_memory_used_bytes", "process_files_open_files");
 
         // A list that only grows is as small as its history, and so is never checkpointed.
         IntStream.range(0, 20).forEach(i -> list.add("x".repeat(100_000)));
-        for (int tries = 0; !get("metrics").body().contains("plait_trim_uncheckpointed_bytes{object=\"unread\"}"); tries++) {
+        for (int tries = 0;
+                !get("metrics").body().contains("plait_trim_uncheckpointed_bytes{object=\"unread\"}");
+                tries++) {
             assertThat(tries).isLessThan(300);
             Thread.sleep(100);
         }
         String page = Files.readString(Programs.CHECKOUT.resolve("docs/operations.md"));
-        assertThat(Pattern.compile("# TYPE plait_(\\w+)").matcher(get("metrics").body()).results())
+        assertThat(Pattern.compile("# TYPE plait_(\\w+)")
+                        .matcher(get("metrics").body())
+                        .results())
                 .allMatch(name -> page.contains("`" + name.group(1).replaceFirst("_max$", "") + "`"), "documented");
     }
 
@@ -127,14 +137,20 @@ class AdminPortTest extends WithServer {
         assertThat(get("api/history?name=map&from=x").statusCode()).isEqualTo(400);
         assertThat(get("%2e%2e/AdminPages.class").statusCode()).isEqualTo(404);
         assertThat(raw("POST /api/objects HTTP/1.0")).contains(" 405 ");
-        assertThat(raw("GET /api/objects HTTP/1.0\r\nHost: elsewhere.example")).contains(" 403 ").doesNotContain("counter");
+        assertThat(raw("GET /api/objects HTTP/1.0\r\nHost: elsewhere.example"))
+                .contains(" 403 ")
+                .doesNotContain("counter");
     }
 
     private List<String> rows(String query, String field) throws Exception {
         List<String> found = new ArrayList<>();
         for (String from = ""; !from.equals("null"); ) {
-            String page = get("api/" + query + "&from=" + URLEncoder.encode(from, UTF_8)).body();
-            Pattern.compile("\"" + field + "\": ([^,]*)").matcher(page).results().forEach(one -> found.add(one.group(1)));
+            String page = get("api/" + query + "&from=" + URLEncoder.encode(from, UTF_8))
+                    .body();
+            Pattern.compile("\"" + field + "\": ([^,]*)")
+                    .matcher(page)
+                    .results()
+                    .forEach(one -> found.add(one.group(1)));
             from = page.replaceFirst(".*\"next\": \"?([^\",}]*).*", "$1");
         }
         return found;
@@ -149,22 +165,31 @@ class AdminPortTest extends WithServer {
 
     @Test
     void underTlsOnlyThoseWhoMayReadEverythingSeeMoreThanTheProbes() throws Exception {
-        assertThat(Cli.run("certs", "init", "--ca=" + directory.resolve("ca")).status()).isZero();
+        assertThat(Cli.run("certs", "init", "--ca=" + directory.resolve("ca")).status())
+                .isZero();
         Path node = issue("node", "--node", "--host=127.0.0.1");
         Path reader = issue("reader", "--token", "--read=*");
         String token = Files.readString(reader.resolve("token")).strip();
         admin.close();
-        try (PlaitServer secured = PlaitServer.builder().data(directory.resolve("secured")).listen("127.0.0.1:0").tls(node).start()) {
+        try (PlaitServer secured = PlaitServer.builder()
+                .data(directory.resolve("secured"))
+                .listen("127.0.0.1:0")
+                .tls(node)
+                .start()) {
             admin = new AdminPort(secured, ANY_PORT);
             showCertificateOf(reader);
             assertThat(get("ready").statusCode()).isEqualTo(200);
             for (String path : List.of("", "metrics", "api/status", "api/objects")) {
                 assertThat(get(path).statusCode()).isEqualTo(401);
-                assertThat(get(path, "Authorization", "Bearer " + token.substring(1)).statusCode()).isEqualTo(401);
-                assertThat(get(path, "Authorization", "Bearer " + token).statusCode()).isEqualTo(200);
+                assertThat(get(path, "Authorization", "Bearer " + token.substring(1))
+                                .statusCode())
+                        .isEqualTo(401);
+                assertThat(get(path, "Authorization", "Bearer " + token).statusCode())
+                        .isEqualTo(200);
             }
             String pair = Base64.getEncoder().encodeToString(("anyone:" + token).getBytes(UTF_8));
-            assertThat(get("metrics", "Authorization", "Basic " + pair).statusCode()).isEqualTo(200);
+            assertThat(get("metrics", "Authorization", "Basic " + pair).statusCode())
+                    .isEqualTo(200);
             showCertificateOf(issue("shop", "--admin=shop/"));
             assertThat(get("metrics").statusCode()).isEqualTo(403);
             showCertificateOf(issue("ops", "--read=*"));
@@ -173,11 +198,14 @@ class AdminPortTest extends WithServer {
     }
 
     private void showCertificateOf(Path credentials) throws Exception {
-        http = HttpClient.newBuilder().sslContext(Credentials.ofClient(credentials, null, null).dialing()).build();
+        http = HttpClient.newBuilder()
+                .sslContext(Credentials.ofClient(credentials, null, null).dialing())
+                .build();
     }
 
     private Path issue(String name, String... options) {
-        List<String> line = new ArrayList<>(List.of("certs", "issue", name, "--ca=" + directory.resolve("ca"), "--out=" + directory.resolve(name)));
+        List<String> line = new ArrayList<>(
+                List.of("certs", "issue", name, "--ca=" + directory.resolve("ca"), "--out=" + directory.resolve(name)));
         line.addAll(List.of(options));
         Programs.Result result = Cli.run(line.toArray(String[]::new));
         assertThat(result.status()).as(result.err()).isZero();
@@ -189,19 +217,34 @@ class AdminPortTest extends WithServer {
         Programs.require(Files.isExecutable(Path.of("/usr/bin/chromium")), "install chromium");
         fill();
         String shown = "&lt;b id='planted'&gt;\"\\\\u202e&lt;/b&gt;";
-        Programs.Result browser = Programs.run(directory, List.of(
-                "/usr/bin/chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
-                "--disable-component-update", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-                "--user-data-dir=" + directory.resolve("browser"), "--virtual-time-budget=3500", "--dump-dom",
-                admin.url() + "#objects/" + URLEncoder.encode(MARKUP, UTF_8).replace("+", "%20")));
+        Programs.Result browser = Programs.run(
+                directory,
+                List.of(
+                        "/usr/bin/chromium",
+                        "--headless",
+                        "--no-sandbox",
+                        "--disable-gpu",
+                        "--disable-background-networking",
+                        "--disable-component-update",
+                        "--no-proxy-server",
+                        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+                        "--user-data-dir=" + directory.resolve("browser"),
+                        "--virtual-time-budget=3500",
+                        "--dump-dom",
+                        admin.url() + "#objects/"
+                                + URLEncoder.encode(MARKUP, UTF_8).replace("+", "%20")));
 
-        assertThat(browser.out()).as(browser.err()).contains("class=\"badge serving\"").doesNotContain("<b ", "\u202e");
+        assertThat(browser.out())
+                .as(browser.err())
+                .contains("class=\"badge serving\"")
+                .doesNotContain("<b ", "\u202e");
         assertThat(browser.out()).containsPattern("<polyline[^>]* points=\"\\d+,[\\d.]+ \\d");
         for (String table : List.of("objects", "hot", "held")) {
             assertThat(part(browser.out(), table)).contains(shown);
         }
         assertThat(part(browser.out(), "entries")).contains("\"key\"", "&lt;b id='planted'&gt;");
-        assertThat(part(browser.out(), "history")).contains("create type=", "put key=\"key\" value=\"&lt;b id='planted'&gt;");
+        assertThat(part(browser.out(), "history"))
+                .contains("create type=", "put key=\"key\" value=\"&lt;b id='planted'&gt;");
     }
 
     private static String part(String page, String id) {

@@ -1,26 +1,28 @@
 package dev.plait.integration.tools;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import picocli.CommandLine;
-import dev.plait.cli.internal.Commands;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import dev.plait.cli.Main;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.plait.server.internal.PortBlock;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.charset.StandardCharsets.*;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.plait.cli.Main;
+import dev.plait.cli.internal.Commands;
 import dev.plait.integration.process.Programs;
+import dev.plait.server.internal.PortBlock;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import picocli.CommandLine;
 
 class ConfigurationTest {
-    private static final String SETTINGS = "# Größe\ndisk-quota = 1.5 GB  # a comment\nseeds = a:1, b:2\ndata = \"my #1 störe\"\nsync = no\n";
+    private static final String SETTINGS =
+            "# Größe\ndisk-quota = 1.5 GB  # a comment\nseeds = a:1, b:2\ndata = \"my #1 störe\"\nsync = no\n";
 
     @TempDir
     Path directory;
@@ -30,7 +32,8 @@ class ConfigurationTest {
     }
 
     private CommandLine.ParseResult parse(byte[] bytes, String... flags) throws IOException {
-        List<String> line = new ArrayList<>(List.of("server", "--config", file(bytes).toString()));
+        List<String> line =
+                new ArrayList<>(List.of("server", "--config", file(bytes).toString()));
         line.addAll(List.of(flags));
         return Commands.of(Main.class).parseArgs(line.toArray(String[]::new)).subcommand();
     }
@@ -42,11 +45,16 @@ class ConfigurationTest {
                 ("\ufeff" + SETTINGS.replace("\n", "\r\n")).getBytes(UTF_8),
                 ("\ufeff" + SETTINGS).getBytes(UTF_16LE),
                 SETTINGS.replace("\n", " \t\r  ").replace(" = ", "\t:\u00a0").getBytes(UTF_8),
-                SETTINGS.replace("disk-quota", "Disk_Quota").replace("sync = no", "NO-SYNC=True").strip().getBytes(UTF_8))) {
+                SETTINGS.replace("disk-quota", "Disk_Quota")
+                        .replace("sync = no", "NO-SYNC=True")
+                        .strip()
+                        .getBytes(UTF_8))) {
             CommandLine.ParseResult parsed = parse(saved);
             assertThat(parsed.<Long>matchedOptionValue("--disk-quota", 0L)).isEqualTo(3L << 29);
             assertThat(parsed.<String[]>matchedOptionValue("--seeds", null)).containsExactly("a:1, b:2");
-            assertThat(parsed.matchedOption("--data").stringValues()).hasSize(1).allMatch(name -> name.startsWith("my #1 st"));
+            assertThat(parsed.matchedOption("--data").stringValues())
+                    .hasSize(1)
+                    .allMatch(name -> name.startsWith("my #1 st"));
             assertThat(parsed.<Boolean>matchedOptionValue("--no-sync", false)).isTrue();
         }
     }
@@ -54,7 +62,8 @@ class ConfigurationTest {
     @Test
     void aFlagOverridesTheFile() throws IOException {
         byte[] settings = "data = a\nseeds = a:1\nno-sync = yes\nallow-deploy = yes\ninsecure = no".getBytes(UTF_8);
-        CommandLine.ParseResult parsed = parse(settings, "--no-sync", "--no-allow-deploy", "--data=b", "--seeds", "b:1", "c:1");
+        CommandLine.ParseResult parsed =
+                parse(settings, "--no-sync", "--no-allow-deploy", "--data=b", "--seeds", "b:1", "c:1");
         assertThat(parsed.<String[]>matchedOptionValue("--seeds", null)).containsExactly("b:1", "c:1");
         assertThat(parsed.<Path>matchedOptionValue("--data", null)).hasToString("b");
         assertThat(parsed.<Boolean>matchedOptionValue("--no-sync", false)).isTrue();
@@ -78,11 +87,17 @@ class ConfigurationTest {
         for (var mistake : mistakes.entrySet()) {
             Path file = file(("data = " + directory.resolve("data") + "\r\n\r\n" + mistake.getKey()).getBytes(UTF_8));
             Programs.Result result = Cli.run("server", "--config=" + file);
-            assertThat(result.err()).contains("plait.conf, line 3: ", mistake.getValue()).doesNotContain("\u001b").hasLineCount(1);
+            assertThat(result.err())
+                    .contains("plait.conf, line 3: ", mistake.getValue())
+                    .doesNotContain("\u001b")
+                    .hasLineCount(1);
             assertThat(result.status()).isEqualTo(2);
         }
-        assertThat(Cli.run("server", "--config=" + file("data = störe".getBytes(ISO_8859_1))).err()).contains("not text in UTF-8");
-        assertThat(Cli.run("server", "--config=" + directory.resolve("none")).err()).contains("no such file");
+        assertThat(Cli.run("server", "--config=" + file("data = störe".getBytes(ISO_8859_1)))
+                        .err())
+                .contains("not text in UTF-8");
+        assertThat(Cli.run("server", "--config=" + directory.resolve("none")).err())
+                .contains("no such file");
         assertThat(directory.resolve("data")).doesNotExist();
     }
 
@@ -98,8 +113,9 @@ class ConfigurationTest {
                     Programs.java(Programs.THIS_JDK, "dev.plait.cli.Main").stream()
                             .collect(Collectors.joining("' '", "#!/bin/sh\nexec '", "' \"$@\"\n")));
             assertThat(launcher.toFile().setExecutable(true)).isTrue();
-            String script = "set -eo pipefail; trap 'kill $(jobs -p) 2>/dev/null || true' EXIT; PATH=$PWD:$PATH; unset PLAIT_ADMIN\n"
-                    + "export PLAIT_DISK_QUOTA=8MiB no_proxy=127.0.0.1\n" + block(page, "sh");
+            String script =
+                    "set -eo pipefail; trap 'kill $(jobs -p) 2>/dev/null || true' EXIT; PATH=$PWD:$PATH; unset PLAIT_ADMIN\n"
+                            + "export PLAIT_DISK_QUOTA=8MiB no_proxy=127.0.0.1\n" + block(page, "sh");
             Programs.Result result = Programs.run(directory, List.of("bash", "-c", script));
             assertThat(result.status()).as(result.err()).isZero();
             assertThat(result.out()).contains("ok\n", "plait_disk_quota_bytes 8388608.0", "serving");
@@ -108,7 +124,10 @@ class ConfigurationTest {
     }
 
     private static String block(String page, String language) {
-        return Pattern.compile("```" + language + "\\R(.*?)```", Pattern.DOTALL).matcher(page).results()
-                .map(found -> found.group(1)).collect(Collectors.joining());
+        return Pattern.compile("```" + language + "\\R(.*?)```", Pattern.DOTALL)
+                .matcher(page)
+                .results()
+                .map(found -> found.group(1))
+                .collect(Collectors.joining());
     }
 }

@@ -1,21 +1,22 @@
 package dev.plait.integration.tools;
 
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.plait.runtime.Plait;
-import dev.plait.server.PlaitServer;
-import dev.plait.objects.SharedMap;
-import dev.plait.objects.SharedQueue;
-import dev.plait.runtime.StoreFullException;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.plait.objects.SharedMap;
+import dev.plait.objects.SharedQueue;
+import dev.plait.runtime.Plait;
+import dev.plait.runtime.StoreFullException;
+import dev.plait.server.PlaitServer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class UpkeepTest extends WithServer {
     private static final String VALUE = "text that packs well ".repeat(1000);
@@ -57,14 +58,20 @@ class UpkeepTest extends WithServer {
         start(builder -> builder.coldDirectory(cold).coldAfter(Duration.ofSeconds(1)));
         SharedMap<Integer, String> map = SharedMap.open(plait, "map", Integer.class, String.class);
         IntStream.range(0, 200).forEach(key -> map.set(key, VALUE + key));
-        eventually("segments move", () -> Stream.of(cold.toFile().list()).filter(name -> name.startsWith("segment-")).count() > 1);
+        eventually(
+                "segments move",
+                () -> Stream.of(cold.toFile().list())
+                                .filter(name -> name.startsWith("segment-"))
+                                .count()
+                        > 1);
         stop();
         server = null;
         assertThat(Cli.run("fsck", data.toString()).status()).isZero();
         assertWhole(data);
 
         assertThatThrownBy(() -> Plait.connect("file:" + cold)).hasMessageContaining("is the cold directory of");
-        assertThatThrownBy(() -> serve(directory.resolve("other"), cold)).hasMessageContaining("files of another data directory");
+        assertThatThrownBy(() -> serve(directory.resolve("other"), cold))
+                .hasMessageContaining("files of another data directory");
         assertThatThrownBy(() -> serve(data, data.resolve("cold"))).hasMessageContaining("must not lie in each other");
         Path coldMoved = Files.move(cold, directory.resolve("cold2"));
         assertThatThrownBy(() -> Plait.connect("file:" + data)).hasMessageContaining("Mount it");
@@ -77,14 +84,20 @@ class UpkeepTest extends WithServer {
     }
 
     private static void serve(Path data, Path cold) {
-        PlaitServer.builder().data(data).coldDirectory(cold).listen("127.0.0.1:0").start().close();
+        PlaitServer.builder()
+                .data(data)
+                .coldDirectory(cold)
+                .listen("127.0.0.1:0")
+                .start()
+                .close();
     }
 
     private static void assertWhole(Path data) {
         try (Plait embedded = Plait.connect("file:" + data)) {
             assertThat(SharedMap.open(embedded, "map", Integer.class, String.class))
                     .hasSize(200)
-                    .allSatisfy((key, value) -> assertThat(value.equals(VALUE + key)).isTrue());
+                    .allSatisfy((key, value) ->
+                            assertThat(value.equals(VALUE + key)).isTrue());
         }
     }
 }

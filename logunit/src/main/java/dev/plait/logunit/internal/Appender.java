@@ -38,7 +38,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Set;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,7 +75,7 @@ public final class Appender {
     /** The connection that a proposal came from. */
     public interface Writer {
         /** The answer, and how long the proposal has waited for it. */
-void onDecided(Proposal proposal, Reply reply, long nanos);
+        void onDecided(Proposal proposal, Reply reply, long nanos);
 
         /** Its writer id is fenced, so neither this proposal nor any later one will land. */
         void onFenced();
@@ -88,18 +87,24 @@ void onDecided(Proposal proposal, Reply reply, long nanos);
     }
 
     /** What keeps ordinary writes out, beyond this node's own disk. Each is a reason with its remedy, or null. */
-public interface Shortage {
-    /** Another node's disk. */
-    @Nullable
-    String fullReason();
+    public interface Shortage {
+        /** Another node's disk. */
+        @Nullable
+        String fullReason();
 
-    /** Any node's quota. */
-    @Nullable
-    String quotaReason();
-}
+        /** Any node's quota. */
+        @Nullable
+        String quotaReason();
+    }
 
-private record Pending(
-Writer writer, Origin origin, Proposal proposal, List<Part> parts, long bytes, long roomBytes, long offeredNanos) {}
+    private record Pending(
+            Writer writer,
+            Origin origin,
+            Proposal proposal,
+            List<Part> parts,
+            long bytes,
+            long roomBytes,
+            long offeredNanos) {}
 
     private record Granted(Pending pending, long previous) {}
 
@@ -131,7 +136,7 @@ Writer writer, Origin origin, Proposal proposal, List<Part> parts, long bytes, l
     private boolean stopped;
 
     public Appender(Loop loop, Outbox outbox, Layout layout, EntryStore store, Shortage shortage) {
-this.shortage = shortage;
+        this.shortage = shortage;
         this.loop = loop;
         this.outbox = outbox;
         this.layout = layout;
@@ -153,12 +158,12 @@ this.shortage = shortage;
             writer.onDecided(proposal, new Refused(origin.sequence(), Refusal.TOO_LARGE, excess), 0);
         } else if (!namesDistinctStreams(parts)) {
             String why = "An entry needs one part for each of one or more streams.";
-writer.onDecided(proposal, new Refused(origin.sequence(), Refusal.INVALID, why), 0);
+            writer.onDecided(proposal, new Refused(origin.sequence(), Refusal.INVALID, why), 0);
         } else {
             long bytes = proposal.maxBytes() + BOOKKEEPING_BYTES;
             bytesInFlight += bytes;
-            Pending pending =
-                    new Pending(writer, origin, proposal, parts, bytes, store.costOf(EntryCodec.maxBytes(parts)), loop.nanos());
+            Pending pending = new Pending(
+                    writer, origin, proposal, parts, bytes, store.costOf(EntryCodec.maxBytes(parts)), loop.nanos());
             if (proposal.turn() == 0) {
                 arrived.addLast(pending);
             } else {
@@ -202,7 +207,7 @@ writer.onDecided(proposal, new Refused(origin.sequence(), Refusal.INVALID, why),
         admissionScheduled = false;
         List<Candidate> candidates = new ArrayList<>();
         String elsewhere = shortage.fullReason();
-String quota = shortage.quotaReason();
+        String quota = shortage.quotaReason();
         long bytes = 0;
         while (!stopped && !arrived.isEmpty()) {
             if (candidates.size() == MAX_BATCH_ENTRIES || bytes >= MAX_BATCH_BYTES) {
@@ -216,12 +221,13 @@ String quota = shortage.quotaReason();
             }
             long needed = promisedRoomBytes + next.roomBytes();
             if (needed <= store.roomBytes(releasesSpace(next.parts()))) {
-                // Only where there is room: told of a quota, a client may come back with a trim, which can take the reserve.
-if (quota != null && !releasesSpace(next.parts())) {
-    finish(arrived.remove(), new Refused(next.origin().sequence(), Refusal.QUOTA, quota));
-    continue;
-}
-promisedRoomBytes = needed;
+                // Only where there is room: told of a quota, a client may come back with a trim, which can take the
+                // reserve.
+                if (quota != null && !releasesSpace(next.parts())) {
+                    finish(arrived.remove(), new Refused(next.origin().sequence(), Refusal.QUOTA, quota));
+                    continue;
+                }
+                promisedRoomBytes = needed;
                 bytes += next.bytes() - BOOKKEEPING_BYTES;
                 undecided.put(nextTicket, arrived.remove());
                 candidates.add(candidate(nextTicket++, next));

@@ -1,9 +1,9 @@
 package dev.plait.logunit.internal;
 
-import dev.plait.logunit.internal.store.Pace;
 import dev.plait.logunit.internal.journal.FrameBuilder;
 import dev.plait.logunit.internal.store.EntryStore;
 import dev.plait.logunit.internal.store.Holdings;
+import dev.plait.logunit.internal.store.Pace;
 import dev.plait.logunit.internal.store.Scan;
 import dev.plait.protocol.internal.entry.Entry;
 import dev.plait.protocol.internal.layout.NodeId;
@@ -273,7 +273,7 @@ public final class CatchUp {
         private void finish() {
             ceiling = Long.MAX_VALUE;
             long throttled = bytes * 1_000_000_000 / bytesPerSecond - (loop.nanos() - startNanos);
-rest(Math.max(throttled, store.pace().restAfter(Pace.Task.COPYING, startNanos)));
+            rest(Math.max(throttled, store.pace().restAfter(Pace.Task.COPYING, startNanos)));
         }
     }
 }

@@ -1,14 +1,15 @@
 package dev.plait.logunit.internal;
 
-import java.time.Duration;
 import dev.plait.logunit.internal.store.EntryStore;
-import java.util.function.LongConsumer;
-import dev.plait.protocol.internal.seam.Loop;
-import org.jspecify.annotations.Nullable;
 import dev.plait.logunit.internal.store.Pace;
-import lombok.RequiredArgsConstructor;
 import dev.plait.protocol.internal.layout.Shards;
+import dev.plait.protocol.internal.seam.Loop;
+import java.time.Duration;
+import java.util.function.LongConsumer;
+import lombok.RequiredArgsConstructor;
 import lombok.extern.slf4j.Slf4j;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Reads the whole log again and again, so that damage is found while other copies are still intact. Owned by the node's loop.
  * A pass is not resumed after a restart.
@@ -68,7 +69,8 @@ public final class Scrub {
             return;
         }
         long start = loop.nanos();
-        LongConsumer next = done -> loop.schedule(store.pace().restAfter(Pace.Task.SCRUBBING, start), () -> step(done, through));
+        LongConsumer next =
+                done -> loop.schedule(store.pace().restAfter(Pace.Task.SCRUBBING, start), () -> step(done, through));
         store.scan(
                 Shards.ALL,
                 after,
@@ -88,7 +90,9 @@ public final class Scrub {
         if (damage != null) {
             damage.report(address);
         } else if (found++ < NAMED_PER_PASS) {
-            log.error("The entry at address {} is damaged, and has no other copy. Check the disk, and restore from a backup.", address);
+            log.error(
+                    "The entry at address {} is damaged, and has no other copy. Check the disk, and restore from a backup.",
+                    address);
         }
     }
 }

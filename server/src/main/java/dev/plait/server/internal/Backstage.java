@@ -1,17 +1,20 @@
 package dev.plait.server.internal;
 
-import dev.plait.protocol.internal.tls.Credentials;
+import static java.util.Objects.requireNonNull;
+
 import dev.plait.protocol.internal.seam.Endpoint;
+import dev.plait.protocol.internal.tls.Credentials;
+import dev.plait.server.PlaitServer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import dev.plait.server.PlaitServer;
-import static java.util.Objects.requireNonNull;
+
 /**
  * What the command line needs of a {@link PlaitServer} beyond its public methods.
  *
  * @param listen with the port that was really bound
  */
-public record Backstage(RunningNode node, Endpoint listen, @Nullable Credentials credentials) {
+public record Backstage(
+        RunningNode node, Endpoint listen, @Nullable Credentials credentials) {
     private static volatile @Nullable Function<PlaitServer, Backstage> door;
 
     /** For {@link PlaitServer}'s initializer. */

@@ -1,17 +1,18 @@
 package dev.plait.server.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.plait.logunit.internal.disk.AtomicFiles;
 import dev.plait.logunit.internal.disk.Disk;
 import dev.plait.logunit.internal.disk.FileDisk;
-import java.nio.file.Files;
 import dev.plait.logunit.internal.disk.ForeignFiles;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import dev.plait.logunit.internal.store.StoreException;
 import dev.plait.logunit.internal.disk.TieredDisk;
+import dev.plait.logunit.internal.store.StoreException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.UUID;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Opens a data directory together with its cold directory, if it has one. Each of the two has a file that names the other
@@ -63,17 +64,24 @@ public final class Directories {
                 requireUnused(cold);
             } else if (theirs == null || !theirs.role.equals(OF_COLD) || !theirs.token.equals(ours.token)) {
                 throw new StoreException(home + " keeps old segments in a cold directory, last at " + ours.other
-                        + ", and " + place + " is not it. Mount it, or give its new place with --cold-dir. If it is lost,"
+                        + ", and " + place
+                        + " is not it. Mount it, or give its new place with --cold-dir. If it is lost,"
                         + " start a cluster's node with empty directories, and restore any other store from a backup.");
-            } else if (writing && named == null && !theirs.other.equals(home.toRealPath().toString())) {
-                throw new StoreException(home + " has been moved or copied from " + theirs.other + ", whose cold"
-                        + " directory is " + place + ". Give it one with --cold-dir: that, or a copy if both are to run.");
+            } else if (writing
+                    && named == null
+                    && !theirs.other.equals(home.toRealPath().toString())) {
+                throw new StoreException(
+                        home + " has been moved or copied from " + theirs.other + ", whose cold" + " directory is "
+                                + place + ". Give it one with --cold-dir: that, or a copy if both are to run.");
             } else {
                 cold = FileDisk.open(place);
             }
             if (named != null) {
                 String token = ours != null ? ours.token : UUID.randomUUID().toString();
-                write(cold, theirs, new Pairing(OF_COLD, token, home.toRealPath().toString()));
+                write(
+                        cold,
+                        theirs,
+                        new Pairing(OF_COLD, token, home.toRealPath().toString()));
                 write(hot, ours, new Pairing(OF_DATA, token, place.toString()));
             }
             return new TieredDisk(hot, cold);
@@ -87,16 +95,13 @@ public final class Directories {
     }
 
     private static void requireUnused(Disk cold) throws IOException {
-        ForeignFiles.refuse(
-                cold.location(),
-                cold.list(),
-                name -> {
-                    if (name.startsWith("segment-") || name.startsWith("plait.id")) {
-                        throw new StoreException(cold.location() + " holds files of another data directory. Give an"
-                                + " empty or new cold directory.");
-                    }
-                    return name.startsWith(ForeignFiles.OWN_PREFIX);
-                });
+        ForeignFiles.refuse(cold.location(), cold.list(), name -> {
+            if (name.startsWith("segment-") || name.startsWith("plait.id")) {
+                throw new StoreException(cold.location() + " holds files of another data directory. Give an"
+                        + " empty or new cold directory.");
+            }
+            return name.startsWith(ForeignFiles.OWN_PREFIX);
+        });
     }
 
     private static @Nullable Pairing read(Path directory) throws IOException {
@@ -113,7 +118,8 @@ public final class Directories {
 
     private static void write(Disk disk, @Nullable Pairing old, Pairing next) throws IOException {
         if (!next.equals(old)) {
-            byte[] text = String.join("\n", FORMAT, next.role, next.token, next.other).getBytes(UTF_8);
+            byte[] text =
+                    String.join("\n", FORMAT, next.role, next.token, next.other).getBytes(UTF_8);
             AtomicFiles.write(disk, TieredDisk.PAIRING, file -> file.write(0, text));
         }
     }

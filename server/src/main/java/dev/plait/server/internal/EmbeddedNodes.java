@@ -1,7 +1,6 @@
 package dev.plait.server.internal;
 
 import dev.plait.logunit.internal.disk.Disk;
-import dev.plait.logunit.internal.disk.FileDisk;
 import dev.plait.logunit.internal.disk.MemoryDisk;
 import dev.plait.protocol.internal.local.CommitHints;
 import dev.plait.protocol.internal.local.LocalLink;
@@ -24,8 +23,9 @@ public final class EmbeddedNodes implements EmbeddedStores {
     public Embedded open(@Nullable Path directory, boolean sync, Duration historyWindow) {
         ThreadedLoop loop = new PlainLoop("plait-node");
         // Half the heap, so that a store that outgrows memory refuses writes instead of ending the application.
-        Supplier<Disk> disk = () ->
-                directory == null ? new MemoryDisk(Runtime.getRuntime().maxMemory() / 2) : Directories.open(directory, null);
+        Supplier<Disk> disk = () -> directory == null
+                ? new MemoryDisk(Runtime.getRuntime().maxMemory() / 2)
+                : Directories.open(directory, null);
         // Its views serve only upkeep, since the client has its own.
         HostSettings objects =
                 new HostSettings(historyWindow, Runtime.getRuntime().maxMemory() / 16, log -> new BuiltInClasses());

@@ -1,13 +1,5 @@
 package dev.plait.server.internal;
-import dev.plait.server.internal.node.Observer;
 
-import java.time.Duration;
-import dev.plait.protocol.internal.local.LocalLink;
-import dev.plait.runtime.internal.client.LogClients;
-import java.util.Map;
-import dev.plait.runtime.internal.client.ThreadedLogClient;
-import dev.plait.runtime.UnavailableException;
-import dev.plait.server.internal.node.Vitals;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.logunit.internal.disk.Disk;
@@ -15,17 +7,25 @@ import dev.plait.logunit.internal.store.DataDirectory;
 import dev.plait.logunit.internal.store.StoreException;
 import dev.plait.logunit.internal.store.StoreOptions;
 import dev.plait.logunit.internal.store.StoreThreads;
+import dev.plait.protocol.internal.local.LocalLink;
 import dev.plait.protocol.internal.thread.PlainLoop;
 import dev.plait.protocol.internal.thread.ThreadedLoop;
 import dev.plait.protocol.internal.thread.Waits;
 import dev.plait.runtime.StorageException;
+import dev.plait.runtime.UnavailableException;
+import dev.plait.runtime.internal.client.LogClients;
+import dev.plait.runtime.internal.client.ThreadedLogClient;
 import dev.plait.sequencer.internal.Sequencer;
 import dev.plait.server.internal.host.HostSettings;
 import dev.plait.server.internal.host.ThreadedHost;
 import dev.plait.server.internal.node.Node;
+import dev.plait.server.internal.node.Observer;
+import dev.plait.server.internal.node.Vitals;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -63,7 +63,8 @@ public final class RunningNode implements AutoCloseable {
 
     /** Takes over the loop, and returns once a node that stands alone serves. A failure leaves nothing running. */
     public static RunningNode start(ThreadedLoop loop, Supplier<Disk> openDisk, boolean sync, HostSettings objects) {
-        RunningNode running = launch(loop, openDisk, StoreOptions.builder().sync(sync).build(), objects, null);
+        RunningNode running =
+                launch(loop, openDisk, StoreOptions.builder().sync(sync).build(), objects, null);
         try {
             if (!Waits.await(running.ready, START_NANOS)) {
                 throw new StorageException(
@@ -81,9 +82,9 @@ public final class RunningNode implements AutoCloseable {
     public static RunningNode launch(
             ThreadedLoop loop,
             Supplier<Disk> openDisk,
-StoreOptions options,
-HostSettings objects,
-Node.@Nullable Cluster cluster) {
+            StoreOptions options,
+            HostSettings objects,
+            Node.@Nullable Cluster cluster) {
         RunningNode running = new RunningNode(loop);
         try {
             running.recover(openDisk.get(), options, objects, cluster);
@@ -102,7 +103,7 @@ Node.@Nullable Cluster cluster) {
         DataDirectory directory = DataDirectory.open(opened, new SecureRandom());
         StoreThreads threads =
                 new StoreThreads(diskThread("plait-journal"), diskThread("plait-reader"), diskThread("plait-upkeep"));
-        
+
         Node made = new Node(directory, options, Sequencer.DEFAULT_CONFLICT_KEYS, loop, threads, cluster, new Events());
         node = made;
         host = new ThreadedHost(loop, made, objects);
@@ -144,30 +145,33 @@ Node.@Nullable Cluster cluster) {
     }
 
     /** Throws {@link UnavailableException} if the node's thread does not answer within 5 s. */
-public Vitals vitals() {
-    CompletableFuture<Vitals> answer = new CompletableFuture<>();
-    loop.execute(() -> answer.complete(node().vitals()));
-    if (!Waits.await(answer, TimeUnit.SECONDS.toNanos(5))) {
-        throw new UnavailableException("The node's thread has not answered for 5 s.");
+    public Vitals vitals() {
+        CompletableFuture<Vitals> answer = new CompletableFuture<>();
+        loop.execute(() -> answer.complete(node().vitals()));
+        if (!Waits.await(answer, TimeUnit.SECONDS.toNanos(5))) {
+            throw new UnavailableException("The node's thread has not answered for 5 s.");
+        }
+        return answer.join();
     }
-    return answer.join();
-}
 
-public void observe(Observer observer) {
-    loop.execute(() -> node().observe(observer));
-}
+    public void observe(Observer observer) {
+        loop.execute(() -> node().observe(observer));
+    }
 
-public Map<String, Long> uncheckpointedBytes() {
-    return requireNonNull(host).uncheckpointedBytes();
-}
+    public Map<String, Long> uncheckpointedBytes() {
+        return requireNonNull(host).uncheckpointedBytes();
+    }
 
-/** A client within this process, which has all rights. */
-public ThreadedLogClient connect(Duration timeout) {
-    return LogClients.inProcess(
-            loop, (endpoint, listener) -> LocalLink.connect(loop, listener, node()::acceptOwn), node().hints(), timeout);
-}
+    /** A client within this process, which has all rights. */
+    public ThreadedLogClient connect(Duration timeout) {
+        return LogClients.inProcess(
+                loop,
+                (endpoint, listener) -> LocalLink.connect(loop, listener, node()::acceptOwn),
+                node().hints(),
+                timeout);
+    }
 
-/** Waits until the node is closed or removed, or throws {@link StorageException} as soon as it fails. */
+    /** Waits until the node is closed or removed, or throws {@link StorageException} as soon as it fails. */
     public void awaitEnd() throws InterruptedException {
         try {
             ended.get();

@@ -7,15 +7,13 @@ import dev.plait.benchmarks.internal.Rows;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
-import java.util.List;
 import java.util.Locale;
 import java.util.Scanner;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 
 /** The client, in a JVM of its own. It answers each line of its input with one line of output. */
 public final class Driver {
-    
+
     private static final long START_NANOS = TimeUnit.MINUTES.toNanos(5);
 
     private Driver() {}
@@ -31,8 +29,7 @@ public final class Driver {
             answers.println("loaded");
             new BufferedReader(new InputStreamReader(System.in, UTF_8))
                     .lines()
-                    .forEach(line ->
-                            answers.println(answer(new Scanner(line).useLocale(Locale.ROOT), operations)));
+                    .forEach(line -> answers.println(answer(new Scanner(line).useLocale(Locale.ROOT), operations)));
         } catch (Exception | AssertionError e) {
             System.err.println(e + "\n" + e.getCause());
         }
@@ -70,6 +67,4 @@ public final class Driver {
                 Load.run(request.nextInt(), request.nextLong(), request.nextDouble(), thread -> operations.step(work));
         return result.opsPerSecond() + " " + result.medianMicros() + " " + result.p99Micros() + " " + result.failures();
     }
-
-    
 }

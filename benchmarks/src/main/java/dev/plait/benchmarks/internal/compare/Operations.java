@@ -1,6 +1,5 @@
 package dev.plait.benchmarks.internal.compare;
 
-import java.util.function.Consumer;
 import dev.plait.benchmarks.internal.Load;
 import dev.plait.benchmarks.internal.Rows;
 import java.util.Arrays;
@@ -8,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -25,7 +25,7 @@ public final class Operations {
     private static final int ROW_BYTES = 1024;
     private static final int ACCOUNT_BYTES = 100;
     private static final int MAX_SCAN = 100;
-private static final int LOADERS = 32;
+    private static final int LOADERS = 32;
 
     private final Rows store;
     private final int records;
@@ -36,7 +36,7 @@ private static final int LOADERS = 32;
     private final NumberGenerator latest;
 
     private Operations(Rows store, int records) {
-this.store = store;
+        this.store = store;
         this.records = records;
         this.accounts = IntStream.range(0, records)
                 .mapToObj(id -> new Row(ACCOUNTS + Utils.hash(id), id, ACCOUNT_BYTES))
@@ -52,27 +52,27 @@ this.store = store;
     }
 
     /** Loads a store that this JVM calls itself. */
-public static Operations loaded(Rows store, int records) {
-    Operations operations = new Operations(store, records);
-    operations.forEachRow(row -> row.write(store::insert));
-    return operations;
-}
+    public static Operations loaded(Rows store, int records) {
+        Operations operations = new Operations(store, records);
+        operations.forEachRow(row -> row.write(store::insert));
+        return operations;
+    }
 
-/** Reads every row, and throws unless it holds what the acknowledged calls have made of it. */
-public void check() {
-    forEachRow(row -> row.requireFinal(store.get(row.key)));
-}
+    /** Reads every row, and throws unless it holds what the acknowledged calls have made of it. */
+    public void check() {
+        forEachRow(row -> row.requireFinal(store.get(row.key)));
+    }
 
-private void forEachRow(Consumer<Row> action) {
-    List<Row> all = all();
-    Load.inParallel(LOADERS, thread -> {
-        for (int i = thread; i < all.size(); i += LOADERS) {
-            action.accept(all.get(i));
-        }
-    });
-}
+    private void forEachRow(Consumer<Row> action) {
+        List<Row> all = all();
+        Load.inParallel(LOADERS, thread -> {
+            for (int i = thread; i < all.size(); i += LOADERS) {
+                action.accept(all.get(i));
+            }
+        });
+    }
 
-private List<Row> all() {
+    private List<Row> all() {
         return Stream.concat(rows.values().stream(), accounts.stream()).toList();
     }
 

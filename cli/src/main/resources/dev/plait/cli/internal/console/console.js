@@ -43,7 +43,8 @@ function showMetrics(metrics) {
   const fill = (id, found, otherwise) => byId(id).replaceChildren(...(found.length ? found : [notice(otherwise)]));
   fill('hot', rows('plait_conflicts_recent', ({object, key}, n) => row(visible(object), ['code', key], ['number', count(n)])), 'None');
   fill('held', [
-    ...rows('plait_trim_held_seconds', ({by}, age) => row(visible(by), 'A snapshot or hold', ['number', time(age)])),
+    ...rows('plait_trim_held_seconds', ({by}, age) => row(visible(by), 'A snapshot', ['number', time(age)])),
+    ...rows('plait_trim_held_addresses', ({by}, n) => row(visible(by), 'A backup\'s hold', ['number', `${count(n)} entries`])),
     ...rows('plait_trim_uncheckpointed_bytes', ({object}, bytes) => row(visible(object), 'No checkpoint since', ['number', size(bytes)])),
   ], 'Only the history window');
 }

@@ -1,17 +1,17 @@
 package dev.plait.logunit.internal.disk;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.util.zip.CRC32C;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.io.EOFException;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Queue;
-import lombok.extern.slf4j.Slf4j;
 import io.airlift.compress.zstd.ZstdCompressor;
 import io.airlift.compress.zstd.ZstdDecompressor;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.zip.CRC32C;
+import lombok.extern.slf4j.Slf4j;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A file that is kept in compressed blocks, and read as if it were not. Any thread may read.
@@ -172,7 +172,9 @@ final class ColdFile implements DiskFile {
             table.putInt(checksum(table.array(), table.position()));
             target.write(0, table.array());
             target.write(end, table.array());
-            target.write((long) end + table.capacity(), ByteBuffer.allocate(4).putInt(table.capacity()).array());
+            target.write(
+                    (long) end + table.capacity(),
+                    ByteBuffer.allocate(4).putInt(table.capacity()).array());
         }
     }
 }

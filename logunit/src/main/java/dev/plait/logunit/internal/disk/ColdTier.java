@@ -1,6 +1,7 @@
 package dev.plait.logunit.internal.disk;
 
 import java.io.IOException;
+
 /** A second, slower place for files that no longer change. They stay readable through the {@link Disk}, by the same names. */
 public interface ColdTier {
     /** One file on its way. Every call blocks, and nothing counts until {@link #finish}. */

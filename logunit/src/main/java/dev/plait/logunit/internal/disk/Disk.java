@@ -1,8 +1,8 @@
 package dev.plait.logunit.internal.disk;
 
-import org.jspecify.annotations.Nullable;
 import java.io.IOException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One flat directory. Every call blocks, and any thread may call. Creating, renaming and deleting are durable only
@@ -38,15 +38,15 @@ public interface Disk extends AutoCloseable {
     }
 
     /** When the file was last written, or 0 if this disk does not know. */
-default long modifiedMillis(String name) throws IOException {
-    return 0;
-}
+    default long modifiedMillis(String name) throws IOException {
+        return 0;
+    }
 
-default @Nullable ColdTier coldTier() {
-    return null;
-}
+    default @Nullable ColdTier coldTier() {
+        return null;
+    }
 
-/** The disk as one run of the store sees it. A simulated crash ends that view, as a real one ends the process. */
+    /** The disk as one run of the store sees it. A simulated crash ends that view, as a real one ends the process. */
     default Disk mount() {
         return this;
     }

@@ -174,12 +174,12 @@ public final class FileDisk implements Disk {
     }
 
     @Override
-public long modifiedMillis(String name) throws IOException {
-    return io(() -> Files.getLastModifiedTime(directory.resolve(name))).toMillis();
-}
+    public long modifiedMillis(String name) throws IOException {
+        return io(() -> Files.getLastModifiedTime(directory.resolve(name))).toMillis();
+    }
 
-@Override
-public int filesToSpare() {
+    @Override
+    public int filesToSpare() {
         return FileLimit.SHARE;
     }
 

@@ -20,10 +20,10 @@ public final class ForeignFiles {
     private ForeignFiles() {}
 
     static boolean isLitter(String name) {
-    return LITTER.matcher(name).matches();
-}
+        return LITTER.matcher(name).matches();
+    }
 
-/** Throws unless each name is litter or is accepted by {@code own}. */
+    /** Throws unless each name is litter or is accepted by {@code own}. */
     public static void refuse(String location, List<String> names, Predicate<String> own) {
         for (String name : names) {
             if (!own.test(name) && !isLitter(name)) {

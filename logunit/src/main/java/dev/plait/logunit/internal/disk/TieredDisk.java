@@ -1,13 +1,14 @@
 package dev.plait.logunit.internal.disk;
 
-import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.ConcurrentSkipListSet;
 import java.io.IOException;
+import java.io.SyncFailedException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.io.SyncFailedException;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+
 /**
  * A data directory and its cold directory, as one. A file that a crash has left in both is the data directory's. A fault of
  * the cold directory is never a failed sync, since the original goes only once its copy is durable.

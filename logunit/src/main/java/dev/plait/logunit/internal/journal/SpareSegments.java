@@ -1,7 +1,7 @@
 package dev.plait.logunit.internal.journal;
 
-import dev.plait.logunit.internal.disk.ColdTier;
 import dev.plait.logunit.internal.disk.AtomicFiles;
+import dev.plait.logunit.internal.disk.ColdTier;
 import dev.plait.logunit.internal.disk.Disk;
 import dev.plait.logunit.internal.disk.DiskFile;
 import dev.plait.logunit.internal.disk.DiskFullException;
@@ -81,7 +81,7 @@ final class SpareSegments {
         }
         Spare spare = new Spare(number, (int) Math.min(size, SegmentSizes.MAX_BYTES));
         ColdTier cold = disk.coldTier();
-if (size < smallBytes || (cold != null && cold.holds(Segment.FILES.of(number)))) {
+        if (size < smallBytes || (cold != null && cold.holds(Segment.FILES.of(number)))) {
             disk.delete(Segment.FILES.of(number));
         } else if (isWorkspace) {
             workspace = spare;

@@ -91,7 +91,7 @@ final class ColdReads {
             while (page.size() < places.size() && !page.isFull()) {
                 Place place = places.get(page.size());
                 place.home.noteRead();
-StreamEntry part = partAlone(stream.name(), place);
+                StreamEntry part = partAlone(stream.name(), place);
                 if (part == null) {
                     if (span == null || !span.covers(place)) {
                         span = fetch(places, page.size());

@@ -1,7 +1,5 @@
 package dev.plait.logunit.internal.store;
 
-import java.util.function.BooleanSupplier;
-import dev.plait.protocol.internal.seam.Loop;
 import dev.plait.logunit.internal.disk.Disk;
 import dev.plait.logunit.internal.disk.DiskFullException;
 import dev.plait.logunit.internal.index.StreamTable;
@@ -10,8 +8,10 @@ import dev.plait.logunit.internal.journal.Segment;
 import dev.plait.logunit.internal.store.CompactionPolicy.Source;
 import dev.plait.logunit.internal.store.CompactionWork.Plan;
 import dev.plait.logunit.internal.store.CompactionWork.UnreadableSource;
+import dev.plait.protocol.internal.seam.Loop;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import lombok.RequiredArgsConstructor;
 import lombok.extern.slf4j.Slf4j;
@@ -48,9 +48,9 @@ final class Compactor {
     private final Chores chores;
     private final SegmentFiles.Listener onBadIndex;
     private final CompactionPolicy policy;
-private final Loop loop;
-private final Pace pace;
-private final BooleanSupplier overQuota;
+    private final Loop loop;
+    private final Pace pace;
+    private final BooleanSupplier overQuota;
 
     /** A store that never trims has next to nothing to gain, and is spared the censuses. */
     private boolean everTrimmed;
@@ -131,7 +131,7 @@ private final BooleanSupplier overQuota;
     private void copy(Turns turns, Plan plan, Segment target) {
         List<IndexedSegment> all = catalog.all();
         long mark = journal.mark();
-long start = loop.nanos();
+        long start = loop.nanos();
         chores.run(
                 () -> {
                     try (CompactionWork work = new CompactionWork(disk, streams, onBadIndex)) {
@@ -150,7 +150,7 @@ long start = loop.nanos();
                             disk.location(),
                             target.end());
                     var unused = pace.restAfter(Pace.Task.COMPACTION, start);
-turns.retire(plan.sources());
+                    turns.retire(plan.sources());
                 },
                 e -> {
                     catalog.awaitedGeneration = Long.MAX_VALUE;

@@ -1,15 +1,17 @@
 package dev.plait.logunit.internal.store;
 
-import dev.plait.logunit.internal.disk.ColdTier;
-import java.util.function.Consumer;
-import dev.plait.logunit.internal.disk.Disk;
-import java.time.Duration;
-import java.io.IOException;
-import dev.plait.protocol.internal.seam.Loop;
-import dev.plait.logunit.internal.journal.Segment;
-import lombok.extern.slf4j.Slf4j;
-import java.util.concurrent.TimeUnit;
 import static java.util.Objects.requireNonNull;
+
+import dev.plait.logunit.internal.disk.ColdTier;
+import dev.plait.logunit.internal.disk.Disk;
+import dev.plait.logunit.internal.journal.Segment;
+import dev.plait.protocol.internal.seam.Loop;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import lombok.extern.slf4j.Slf4j;
+
 /**
  * Moves segments that have been neither written nor read for a time to the cold tier, in small steps. It belongs to the loop.
  * A segment may be retired, and its file used again, at any point before the last step; the move is then dropped.
@@ -28,7 +30,14 @@ final class Cooler {
     private final Consumer<IndexedSegment> onMoved;
 
     /** It blocks. */
-    Cooler(Disk disk, Catalog catalog, Chores chores, Loop loop, Pace pace, Duration after, Consumer<IndexedSegment> onMoved)
+    Cooler(
+            Disk disk,
+            Catalog catalog,
+            Chores chores,
+            Loop loop,
+            Pace pace,
+            Duration after,
+            Consumer<IndexedSegment> onMoved)
             throws IOException {
         this.tier = requireNonNull(disk.coldTier());
         this.catalog = catalog;
@@ -67,7 +76,10 @@ final class Cooler {
 
     private void begin(IndexedSegment segment) {
         Segment file = segment.segment;
-        chores.run(() -> tier.move(file.fileName(), file.end()), move -> advance(segment, move), e -> onTrouble(segment, e));
+        chores.run(
+                () -> tier.move(file.fileName(), file.end()),
+                move -> advance(segment, move),
+                e -> onTrouble(segment, e));
     }
 
     private void advance(IndexedSegment segment, ColdTier.Move move) {

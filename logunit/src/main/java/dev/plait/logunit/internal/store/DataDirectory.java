@@ -1,9 +1,9 @@
 package dev.plait.logunit.internal.store;
 
-import dev.plait.logunit.internal.disk.TieredDisk;
 import dev.plait.logunit.internal.disk.Disk;
 import dev.plait.logunit.internal.disk.DiskFile;
 import dev.plait.logunit.internal.disk.ForeignFiles;
+import dev.plait.logunit.internal.disk.TieredDisk;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -41,9 +41,9 @@ public final class DataDirectory {
         Disk disk = unmounted.mount();
         try {
             if (disk.list().contains(TieredDisk.PAIRING)) {
-    throw new StoreException(disk.location() + " is only one half of a store that has a cold directory.");
-}
-Map<String, Identity> copies = readIdentities(disk);
+                throw new StoreException(disk.location() + " is only one half of a store that has a cold directory.");
+            }
+            Map<String, Identity> copies = readIdentities(disk);
             if (copies.isEmpty()) {
                 return create(disk, Identity.random(random));
             }

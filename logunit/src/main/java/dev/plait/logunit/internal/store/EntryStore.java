@@ -130,17 +130,17 @@ public interface EntryStore {
     Slices slices();
 
     /** The bytes that the journal and its indexes occupy in the data directory. */
-long diskBytes();
+    long diskBytes();
 
-long coldBytes();
+    long coldBytes();
 
-/** Zero if it has no quota. */
-long quotaBytes();
+    /** Zero if it has no quota. */
+    long quotaBytes();
 
-/** Whether it is at its quota. It takes entries all the same: refusing them is for the appenders. */
-boolean isOverQuota();
+    /** Whether it is at its quota. It takes entries all the same: refusing them is for the appenders. */
+    boolean isOverQuota();
 
-Pace pace();
+    Pace pace();
 
     /** Syncs what was appended, records that it was, and releases the files. It also completes after a failure. */
     void close(Runnable onClosed);

@@ -39,15 +39,15 @@ final class IndexedSegment {
     volatile long lastAddress;
 
     /** Whether a client has read from it since the {@link Cooler} last looked. */
-volatile boolean wasRead;
+    volatile boolean wasRead;
 
-/** When it was last written or read, as far as the {@link Cooler} has seen. */
-long usedMillis;
+    /** When it was last written or read, as far as the {@link Cooler} has seen. */
+    long usedMillis;
 
-/** Whether its file is in the cold tier or on its way there, and so can never be a spare. */
-boolean mayBeCold;
+    /** Whether its file is in the cold tier or on its way there, and so can never be a spare. */
+    boolean mayBeCold;
 
-int heldEntries;
+    int heldEntries;
     long indexBytes;
 
     @Nullable
@@ -64,12 +64,12 @@ int heldEntries;
     Usage usage;
 
     void noteRead() {
-    if (!wasRead) {
-        wasRead = true;
+        if (!wasRead) {
+            wasRead = true;
+        }
     }
-}
 
-String indexName() {
+    String indexName() {
         return INDEX_FILES.of(segment.generation());
     }
 

@@ -61,7 +61,7 @@ final class JournalSlices implements Slices {
             if (candidates.size() == 1 || segment.mayHold(KeyHash.hashStream(stream))) {
                 byte[] slice = readFrom(segment, stream, address, offset, length);
                 if (slice != null) {
-    segment.noteRead();
+                    segment.noteRead();
                     return slice;
                 }
             }

@@ -1,9 +1,8 @@
 package dev.plait.logunit.internal.store;
 
-import dev.plait.logunit.internal.disk.ColdTier;
-import java.util.function.Predicate;
 import static java.util.Objects.requireNonNull;
 
+import dev.plait.logunit.internal.disk.ColdTier;
 import dev.plait.logunit.internal.disk.Disk;
 import dev.plait.logunit.internal.index.LiveNames;
 import dev.plait.logunit.internal.index.MemoryIndex;
@@ -32,6 +31,7 @@ import dev.plait.protocol.internal.seam.Loop;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import lombok.RequiredArgsConstructor;
 import org.jspecify.annotations.Nullable;
 
@@ -64,10 +64,10 @@ public final class JournalStore implements EntryStore {
     private final Compactor compactor;
     private final Recycler recycler;
     private final String location;
-private final Pace pace;
-private final @Nullable ColdTier coldTier;
-private final @Nullable Cooler cooler;
-private boolean overQuota;
+    private final Pace pace;
+    private final @Nullable ColdTier coldTier;
+    private final @Nullable Cooler cooler;
+    private boolean overQuota;
 
     private @Nullable Listener listener;
     private boolean closing;
@@ -126,10 +126,21 @@ private boolean overQuota;
                 new ColdReads(location, readerFiles, streams));
         slices = new JournalSlices(disk, catalog);
         pace = new Pace(loop);
-coldTier = disk.coldTier();
-cooler = coldTier == null ? null : new Cooler(disk, catalog, chores, loop, pace, options.coldAfter(), this::onCooled);
-compactor = new Compactor(
-disk, journal, catalog, streams, chores, onBadIndex, new CompactionPolicy(options.segmentBytes()), loop, pace, this::isOverQuota);
+        coldTier = disk.coldTier();
+        cooler = coldTier == null
+                ? null
+                : new Cooler(disk, catalog, chores, loop, pace, options.coldAfter(), this::onCooled);
+        compactor = new Compactor(
+                disk,
+                journal,
+                catalog,
+                streams,
+                chores,
+                onBadIndex,
+                new CompactionPolicy(options.segmentBytes()),
+                loop,
+                pace,
+                this::isOverQuota);
         if (streams.all().stream().anyMatch(stream -> stream.trimmedThrough() > 0)) {
             compactor.onTrim();
         }
@@ -150,10 +161,10 @@ disk, journal, catalog, streams, chores, onBadIndex, new CompactionPolicy(option
     public void start(Listener listener) {
         this.listener = listener;
         journal.room().provide();
-pokeUpkeep();
-if (cooler != null) {
-    cooler.run();
-}
+        pokeUpkeep();
+        if (cooler != null) {
+            cooler.run();
+        }
     }
 
     @Override
@@ -234,7 +245,7 @@ if (cooler != null) {
             return;
         }
         pace.onRequests(entries.size());
-List<Entry> fresh = new ArrayList<>(entries.size());
+        List<Entry> fresh = new ArrayList<>(entries.size());
         for (Entry entry : entries) {
             if (isNew(entry)) {
                 fresh.add(entry);
@@ -441,12 +452,12 @@ List<Entry> fresh = new ArrayList<>(entries.size());
     }
 
     private void onCooled(IndexedSegment segment) {
-    threads.reader().execute(() -> forget(segment));
-    checkQuota();
-}
+        threads.reader().execute(() -> forget(segment));
+        checkQuota();
+    }
 
-@Override
-public TrimFeed.Page trimsAfter(long cursor) {
+    @Override
+    public TrimFeed.Page trimsAfter(long cursor) {
         return trimFeed.after(cursor);
     }
 
@@ -466,41 +477,45 @@ public TrimFeed.Page trimsAfter(long cursor) {
     @Override
     public long diskBytes() {
         return journal.diskBytes() + indexer.diskBytes() - capacityOf(this::isCold);
-}
+    }
 
-private long capacityOf(Predicate<IndexedSegment> chosen) {
-    return catalog.all().stream().filter(chosen).mapToLong(one -> one.segment.capacity()).sum();
-}
+    private long capacityOf(Predicate<IndexedSegment> chosen) {
+        return catalog.all().stream()
+                .filter(chosen)
+                .mapToLong(one -> one.segment.capacity())
+                .sum();
+    }
 
-private boolean isCold(IndexedSegment segment) {
-    return segment.mayBeCold && requireNonNull(coldTier).holds(segment.segment.fileName());
-}
+    private boolean isCold(IndexedSegment segment) {
+        return segment.mayBeCold && requireNonNull(coldTier).holds(segment.segment.fileName());
+    }
 
-@Override
-public long coldBytes() {
-    return coldTier == null ? 0 : coldTier.bytes();
-}
+    @Override
+    public long coldBytes() {
+        return coldTier == null ? 0 : coldTier.bytes();
+    }
 
-@Override
-public long quotaBytes() {
-    return options.quotaBytes();
-}
+    @Override
+    public long quotaBytes() {
+        return options.quotaBytes();
+    }
 
-@Override
-public boolean isOverQuota() {
-    return overQuota;
-}
+    @Override
+    public boolean isOverQuota() {
+        return overQuota;
+    }
 
-/** The segment that is being written does not count, since nothing could free it. */
-private void checkQuota() {
-    overQuota = options.quotaBytes() > 0
-            && capacityOf(one -> one != catalog.active() && !isCold(one)) + indexer.diskBytes() >= options.quotaBytes();
-}
+    /** The segment that is being written does not count, since nothing could free it. */
+    private void checkQuota() {
+        overQuota = options.quotaBytes() > 0
+                && capacityOf(one -> one != catalog.active() && !isCold(one)) + indexer.diskBytes()
+                        >= options.quotaBytes();
+    }
 
-@Override
-public Pace pace() {
-    return pace;
-}
+    @Override
+    public Pace pace() {
+        return pace;
+    }
 
     @Override
     public void close(Runnable onClosed) {
@@ -530,7 +545,7 @@ public Pace pace() {
 
     private void pokeUpkeep() {
         checkQuota();
-compactor.onSettled();
+        compactor.onSettled();
         indexer.poke();
         recycler.poke();
     }
@@ -543,7 +558,7 @@ compactor.onSettled();
     }
 
     private void onRecyclerStep() {
-checkQuota();
+        checkQuota();
         indexer.poke();
         if (!recycler.isBusy() && journal.room().fullReason() != null) {
             announceRoom();

@@ -1,11 +1,12 @@
 package dev.plait.logunit.internal.store;
 
-import java.util.EnumMap;
 import dev.plait.protocol.internal.seam.Loop;
+import java.util.EnumMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import lombok.RequiredArgsConstructor;
 import java.util.concurrent.TimeUnit;
+import lombok.RequiredArgsConstructor;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Tells each kind of upkeep how long to rest after a step, so that it yields to clients and to more urgent upkeep. Nothing
  * ever waits for good. It belongs to the loop.

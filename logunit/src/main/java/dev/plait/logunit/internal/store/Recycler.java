@@ -212,34 +212,34 @@ final class Recycler implements Compactor.Turns {
         List<Segment> segments =
                 unneeded.stream().map(indexed -> indexed.segment).toList();
         List<Segment> spares = new ArrayList<>();
-List<String> leftovers = new ArrayList<>();
-for (IndexedSegment one : unneeded) {
-    leftovers.add(one.indexName());
-    if (one.mayBeCold) {
-        leftovers.add(one.segment.fileName());
-    } else {
-        spares.add(one.segment);
-    }
-}
-journal.retire(
+        List<String> leftovers = new ArrayList<>();
+        for (IndexedSegment one : unneeded) {
+            leftovers.add(one.indexName());
+            if (one.mayBeCold) {
+                leftovers.add(one.segment.fileName());
+            } else {
+                spares.add(one.segment);
+            }
+        }
+        journal.retire(
                 segments,
                 // Reads that were queued while the segments were in the catalog finish first.
                 () -> reader.execute(() -> {
                     unneeded.forEach(closeFiles);
                     chores.post(() -> delete(leftovers.iterator(), () -> {
-        journal.recycle(spares);
-        next();
-    }));
-    }));
-}
-
-private void delete(Iterator<String> files, Runnable then) {
-    if (files.hasNext()) {
-        chores.delete(disk, files.next(), () -> delete(files, then));
-    } else {
-        then.run();
+                        journal.recycle(spares);
+                        next();
+                    }));
+                }));
     }
-}
+
+    private void delete(Iterator<String> files, Runnable then) {
+        if (files.hasNext()) {
+            chores.delete(disk, files.next(), () -> delete(files, then));
+        } else {
+            then.run();
+        }
+    }
 
     private void postpone(IndexedSegment segment) {
         segment.postponed = true;

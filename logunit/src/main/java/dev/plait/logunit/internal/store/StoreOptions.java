@@ -25,17 +25,17 @@ public final class StoreOptions {
     private final long segmentBytes = 16 << 20;
 
     /** What finished segments and indexes may take of the data directory before ordinary writes are refused, or 0. */
-private final long quotaBytes;
+    private final long quotaBytes;
 
-/** How long a segment goes unused before it moves to the cold tier, if there is one. */
-@Builder.Default
-private final Duration coldAfter = Duration.ofDays(1);
+    /** How long a segment goes unused before it moves to the cold tier, if there is one. */
+    @Builder.Default
+    private final Duration coldAfter = Duration.ofDays(1);
 
-/** The rest between two checks of the whole log. */
-@Builder.Default
-private final Duration scrubInterval = Duration.ofDays(7);
+    /** The rest between two checks of the whole log. */
+    @Builder.Default
+    private final Duration scrubInterval = Duration.ofDays(7);
 
-/** The heap for recent entries, which are read without leaving the loop. */
+    /** The heap for recent entries, which are read without leaving the loop. */
     @Builder.Default
     private final long cacheBytes = Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 16);
 

@@ -1,20 +1,21 @@
 package dev.plait.logunit.internal.store;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.plait.logunit.internal.Scrub;
 import dev.plait.logunit.internal.disk.Disk;
 import dev.plait.logunit.internal.disk.DiskFile;
-import java.time.Duration;
-import java.io.IOException;
-import java.util.List;
-import dev.plait.protocol.internal.entry.Part;
-import java.util.Random;
-import dev.plait.logunit.internal.Scrub;
 import dev.plait.logunit.internal.disk.SimulatedDisk;
-import dev.plait.protocol.internal.seam.SimulatedLoop;
-import org.junit.jupiter.api.Test;
 import dev.plait.logunit.internal.disk.TieredDisk;
+import dev.plait.protocol.internal.entry.Part;
+import dev.plait.protocol.internal.seam.SimulatedLoop;
+import java.io.IOException;
 import java.io.UncheckedIOException;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
 
 class ColdTierTest {
     private static final StoreOptions OPTIONS = StoreOptions.builder()
@@ -120,7 +121,8 @@ class ColdTierTest {
             loop.advance(Duration.ofSeconds(9));
             loop.runUntil(() -> has(cold, "plait.draft") && steps[0]-- <= 0, Duration.ofSeconds(5));
             if (random.nextBoolean()) {
-                rig.write(Part.trim("s", rig.entries("s").get(written.size() - 100).address()));
+                rig.write(Part.trim(
+                        "s", rig.entries("s").get(written.size() - 100).address()));
                 written.subList(0, written.size() - 99).clear();
                 write(random.nextInt(200));
             }

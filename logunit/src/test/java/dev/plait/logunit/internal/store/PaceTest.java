@@ -1,9 +1,10 @@
 package dev.plait.logunit.internal.store;
 
-import java.time.Duration;
-import dev.plait.protocol.internal.seam.SimulatedLoop;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.plait.protocol.internal.seam.SimulatedLoop;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
 
 class PaceTest {
     private static final long MILLISECOND = 1_000_000;

@@ -63,9 +63,9 @@ public final class Table<K, V> {
     public void write(byte[] key, @Nullable Bytes value) {
         async.awaitEarlier();
         boolean written = value == null
-        ? removing(() -> tree.writeUnlessIndexed(key, null))
-        : !values.carriesOver() && tree.writeUnlessIndexed(key, value);
-if (!written) {
+                ? removing(() -> tree.writeUnlessIndexed(key, null))
+                : !values.carriesOver() && tree.writeUnlessIndexed(key, value);
+        if (!written) {
             forest.plait().transact(() -> apply(List.of(new Change(key, tree.get(key), value))));
         }
     }
@@ -144,22 +144,22 @@ if (!written) {
     }
 
     private <R> R removing(Supplier<R> body) {
-    return forest.plait().collectionSupport().removing(body);
-}
-
-/** The thread's transaction has read what each change replaces. */
-private void apply(List<Change> changes) {
-    if (changes.stream().anyMatch(change -> change.after() != null)) {
-        store(changes);
-    } else {
-        var unused = removing(() -> {
-            store(changes);
-            return true;
-        });
+        return forest.plait().collectionSupport().removing(body);
     }
-}
 
-private void store(List<Change> changes) {
+    /** The thread's transaction has read what each change replaces. */
+    private void apply(List<Change> changes) {
+        if (changes.stream().anyMatch(change -> change.after() != null)) {
+            store(changes);
+        } else {
+            var unused = removing(() -> {
+                store(changes);
+                return true;
+            });
+        }
+    }
+
+    private void store(List<Change> changes) {
         List<Change> indexed = new ArrayList<>();
         for (Change change : changes) {
             if (!tree.writeUnlessIndexed(change.key(), toStore(change))) {

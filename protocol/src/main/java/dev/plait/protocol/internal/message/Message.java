@@ -181,8 +181,8 @@ public sealed interface Message {
         INVALID,
         TOO_LARGE,
         FULL,
-/** The disk has room, but a node has reached its quota. An entry that carries a trim passes. */
-QUOTA,
+        /** The disk has room, but a node has reached its quota. An entry that carries a trim passes. */
+        QUOTA,
         UNREADABLE,
         /** No node that is up has what was asked for, or too much is being asked. It is worth asking again. */
         UNAVAILABLE,

@@ -154,7 +154,9 @@ public sealed interface NodeMessage {
             @Nullable String fullReason,
             long complete,
             long missingAddresses,
-            long diskBytes, long quotaBytes, boolean overQuota) {}
+            long diskBytes,
+            long quotaBytes,
+            boolean overQuota) {}
 
     /**
      * An entry as the sequencer sees it: keys, never data.

@@ -234,7 +234,7 @@ final class NodeMessages {
                 .varLong(node.lagMillis())
                 .optional(node.fullReason(), ByteWriter::string);
         out.varLong(node.complete()).varLong(node.missingAddresses()).varLong(node.diskBytes());
-out.varLong(node.quotaBytes()).bool(node.overQuota());
+        out.varLong(node.quotaBytes()).bool(node.overQuota());
     }
 
     private static Condition readCondition(ByteReader in) {
@@ -246,8 +246,10 @@ out.varLong(node.quotaBytes()).bool(node.overQuota());
                 in.list(NodeId::read),
                 in.varLong(),
                 in.optional(MessageReader::readReason),
-in.varLong(),
-in.varLong(),
-in.varLong(), in.varLong(), in.bool());
+                in.varLong(),
+                in.varLong(),
+                in.varLong(),
+                in.varLong(),
+                in.bool());
     }
 }

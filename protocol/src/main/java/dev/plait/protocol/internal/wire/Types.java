@@ -53,7 +53,13 @@ final class Types {
     static final List<Farewell> FAREWELLS =
             List.of(Farewell.RETRY, Farewell.FAILED, Farewell.INCOMPATIBLE, Farewell.DENIED);
     static final List<Refusal> REFUSALS = List.of(
-            Refusal.INVALID, Refusal.TOO_LARGE, Refusal.FULL, Refusal.UNREADABLE, Refusal.UNAVAILABLE, Refusal.DENIED, Refusal.QUOTA);
+            Refusal.INVALID,
+            Refusal.TOO_LARGE,
+            Refusal.FULL,
+            Refusal.UNREADABLE,
+            Refusal.UNAVAILABLE,
+            Refusal.DENIED,
+            Refusal.QUOTA);
     static final List<Conflict.Cause> CAUSES =
             List.of(Conflict.Cause.CHANGED, Conflict.Cause.FORGOTTEN, Conflict.Cause.YIELDED, Conflict.Cause.UNGUARDED);
 

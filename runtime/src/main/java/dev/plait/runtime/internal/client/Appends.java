@@ -33,7 +33,8 @@ import org.jspecify.annotations.Nullable;
 @RequiredArgsConstructor
 final class Appends {
     /** One that is {@code repeated} may have landed the first time, whatever is answered now. */
-private record Attempt(Request<Outcome> request, Proposal proposal, Map<String, Long> streamsRead, boolean repeated) {
+    private record Attempt(
+            Request<Outcome> request, Proposal proposal, Map<String, Long> streamsRead, boolean repeated) {
         WriteToken token() {
             return requireNonNull(request.inDoubt);
         }
@@ -92,7 +93,7 @@ private record Attempt(Request<Outcome> request, Proposal proposal, Map<String, 
             onConflict(attempt, conflicted.conflict());
         } else {
             if (reply instanceof Refused && !attempt.repeated()) {
-request.inDoubt = null;
+                request.inDoubt = null;
             }
             request.giveUp(Queries.failure(reply));
         }
@@ -152,8 +153,9 @@ request.inDoubt = null;
             } else if (doubt != null) {
                 request.giveUp(doubt);
             } else if (ordered && overtaken && attempt.proposal().guards().isEmpty()) {
-// Only a refusal lets a later write pass; sending this one again would swap the two. One with a guard may
-// just have failed that, and has no place to keep, since its caller waits.
+                // Only a refusal lets a later write pass; sending this one again would swap the two. One with a guard
+                // may
+                // just have failed that, and has no place to keep, since its caller waits.
                 request.inDoubt = null;
                 request.giveUp(new StoreFullException(
                         "The store refused this write, though it took a later one. It had no room for it, unless this"

@@ -146,7 +146,7 @@ final class Queries {
                 case INVALID -> new PlaitException(refused.reason());
                 case TOO_LARGE -> new TooLargeException(refused.reason());
                 case FULL -> new StoreFullException(refused.reason());
-case QUOTA -> new StoreFullException(refused.reason(), true);
+                case QUOTA -> new StoreFullException(refused.reason(), true);
                 case UNAVAILABLE -> new UnavailableException(refused.reason());
                 case DENIED -> new DeniedException(refused.reason());
                 case UNREADABLE -> new StorageException(refused.reason());

@@ -1,8 +1,5 @@
 package dev.plait.runtime.internal.engine;
-import dev.plait.runtime.internal.txn.Attempt;
 
-import dev.plait.runtime.internal.txn.Relief;
-import dev.plait.runtime.StoreFullException;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.runtime.Bytes;
@@ -11,12 +8,15 @@ import dev.plait.runtime.CodecException;
 import dev.plait.runtime.CollectionSupport;
 import dev.plait.runtime.KeyFormat;
 import dev.plait.runtime.PlaitException;
+import dev.plait.runtime.StoreFullException;
 import dev.plait.runtime.TypeToken;
 import dev.plait.runtime.ValueFormat;
 import dev.plait.runtime.View;
 import dev.plait.runtime.internal.codec.Codecs;
 import dev.plait.runtime.internal.codec.KeyCodec;
 import dev.plait.runtime.internal.codec.ValueCodec;
+import dev.plait.runtime.internal.txn.Attempt;
+import dev.plait.runtime.internal.txn.Relief;
 import dev.plait.runtime.internal.txn.Transactions;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.ParameterizedType;
@@ -138,23 +138,23 @@ final class EncodedCollections implements CollectionSupport {
         engine.requireUsable();
         return engine.transactions.<R, RuntimeException>transact(
                 () -> requireNonNull(engine.transactions.current()).freeing(Relief.MUCH, body));
-}
+    }
 
-@Override
-public <R extends @Nullable Object> R removing(Supplier<R> body) {
-    Attempt current = engine.transactions.current();
-    if (current != null) {
-        return current.freeing(Relief.SOME, body);
-    }
-    try {
-        return body.get();
-    } catch (StoreFullException e) {
-        if (!e.isOverQuota()) {
-            throw e;
+    @Override
+    public <R extends @Nullable Object> R removing(Supplier<R> body) {
+        Attempt current = engine.transactions.current();
+        if (current != null) {
+            return current.freeing(Relief.SOME, body);
         }
-        return engine.transactions.<R, RuntimeException>transact(() -> removing(body));
+        try {
+            return body.get();
+        } catch (StoreFullException e) {
+            if (!e.isOverQuota()) {
+                throw e;
+            }
+            return engine.transactions.<R, RuntimeException>transact(() -> removing(body));
+        }
     }
-}
 
     @Override
     public @Nullable Object currentTransaction() {

@@ -83,10 +83,12 @@ public final class Trimmer {
         Manifest manifest = base.manifest();
         List<Part> parts = new ArrayList<>();
         parts.add(Part.trim(name.lifeStream(), life));
-        parts.add(Part.trim(name.stream(), manifest == null ? rest : manifest.at()));
+        parts.add(Part.trim(name.stream(), manifest == null ? rest : Math.min(manifest.at(), life)));
         if (manifest != null) {
+            // A client wrote the manifest, and must not get more trimmed through it than the window allows.
             parts.add(Part.trim(
-                    name.checkpointStream(), manifest.partsGiven(base.address()).get(0) - 1));
+                    name.checkpointStream(),
+                    Math.min(manifest.partsGiven(base.address()).get(0) - 1, life)));
         } else if (log.bounds(name.checkpointStream(), log.deadline()).await().tail() != 0) {
             parts.add(Part.trim(name.checkpointStream(), rest));
         }

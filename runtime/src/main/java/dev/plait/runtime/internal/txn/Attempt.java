@@ -1,6 +1,5 @@
 package dev.plait.runtime.internal.txn;
 
-import dev.plait.runtime.Change;
 import dev.plait.protocol.internal.entry.KeyHash;
 import dev.plait.protocol.internal.entry.Limits;
 import dev.plait.runtime.ConflictException;
@@ -69,8 +68,8 @@ public final class Attempt {
     private boolean counted = true;
     private Relief relief = Relief.NONE;
 
-/** For each buffered write, the least that it or an earlier one frees. */
-private final List<Relief> leastRelief = new ArrayList<>();
+    /** For each buffered write, the least that it or an earlier one frees. */
+    private final List<Relief> leastRelief = new ArrayList<>();
 
     private @Nullable ConflictException refusal;
 
@@ -135,12 +134,12 @@ private final List<Relief> leastRelief = new ArrayList<>();
     }
 
     public <R extends @Nullable Object> R freeing(Relief by, Supplier<R> body) {
-    Relief before = relief;
-    relief = by.compareTo(before) > 0 ? by : before;
-    try {
-        return body.get();
-    } finally {
-        relief = before;
+        Relief before = relief;
+        relief = by.compareTo(before) > 0 ? by : before;
+        try {
+            return body.get();
+        } finally {
+            relief = before;
         }
     }
 
@@ -299,7 +298,9 @@ private final List<Relief> leastRelief = new ArrayList<>();
 
     /** Discards the later writes. Their reads still count, since what the body did next may depend on them. */
     void rollBackTo(int writeCount) {
-        leastRelief.subList(Math.min(writeCount, leastRelief.size()), leastRelief.size()).clear();
+        leastRelief
+                .subList(Math.min(writeCount, leastRelief.size()), leastRelief.size())
+                .clear();
         while (writeOrder.size() > writeCount) {
             bufferedBytes -=
                     Payload.sizeOf(writeOrder.remove(writeOrder.size() - 1).removeLast());
@@ -369,14 +370,14 @@ private final List<Relief> leastRelief = new ArrayList<>();
         requireRoomFor(footprint.line, op);
         footprint.add(new Footprint.Buffered(op, keys));
         Relief own = op instanceof Op.Deletion ? Relief.MUCH : relief;
-leastRelief.add(own.compareTo(leastRelief()) < 0 ? own : leastRelief());
-writeOrder.add(footprint);
-bufferedBytes += Payload.sizeOf(op);
-}
+        leastRelief.add(own.compareTo(leastRelief()) < 0 ? own : leastRelief());
+        writeOrder.add(footprint);
+        bufferedBytes += Payload.sizeOf(op);
+    }
 
-private Relief leastRelief() {
-    return leastRelief.isEmpty() ? Relief.MUCH : leastRelief.get(leastRelief.size() - 1);
-}
+    private Relief leastRelief() {
+        return leastRelief.isEmpty() ? Relief.MUCH : leastRelief.get(leastRelief.size() - 1);
+    }
 
     public void requireRoomFor(Lifeline line, Op op) {
         if (isReadOnly()) {

@@ -1,6 +1,5 @@
 package dev.plait.runtime.internal.view;
 
-import dev.plait.runtime.internal.txn.Relief;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.protocol.internal.entry.KeyHash;
@@ -21,6 +20,7 @@ import dev.plait.runtime.internal.object.Ledger;
 import dev.plait.runtime.internal.object.ObjectClass;
 import dev.plait.runtime.internal.object.Player;
 import dev.plait.runtime.internal.object.Version;
+import dev.plait.runtime.internal.txn.Relief;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -242,8 +242,7 @@ final class Checkpointer {
         int from = 0;
         for (; bytes.length - from > partBytes; from += partBytes) {
             Proposal part = Proposal.unconditional(List.of(partOf(bytes, from, from + partBytes)));
-            parts.add(
-                    ((Outcome.Committed) Relief.SOME.append(access, part, Map.of())).address());
+            parts.add(((Outcome.Committed) Relief.SOME.append(access, part, Map.of())).address());
         }
         parts.add(0L);
         Manifest manifest = new Manifest(
@@ -260,8 +259,7 @@ final class Checkpointer {
         String life = line.name().lifeStream();
         Proposal last = new Proposal(
                 List.of(event, partOf(bytes, from, bytes.length)), known.through(), List.of(KeyHash.whole(life)), 0);
-        boolean written = Relief.SOME.append(access, last, Map.of(life, known.through()))
-                instanceof Outcome.Committed;
+        boolean written = Relief.SOME.append(access, last, Map.of(life, known.through())) instanceof Outcome.Committed;
         if (written) {
             around.counters().checkpoints.increment();
         }

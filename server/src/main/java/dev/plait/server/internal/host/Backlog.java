@@ -2,6 +2,7 @@ package dev.plait.server.internal.host;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
+
 /**
  * The objects that have grown most since their last checkpoint, none of which can be trimmed. It counts what this process has
  * seen. One thread tells it, and any may ask.

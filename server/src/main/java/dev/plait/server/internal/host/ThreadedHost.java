@@ -1,6 +1,5 @@
 package dev.plait.server.internal.host;
 
-import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.protocol.internal.entry.Entry;
@@ -29,6 +28,7 @@ import dev.plait.server.internal.node.ObjectHost;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
@@ -62,7 +62,7 @@ public final class ThreadedHost implements ObjectHost {
     private final AtomicBoolean tidying = new AtomicBoolean();
     private volatile @Nullable Parts parts;
     private volatile @Nullable Backlog backlog;
-private volatile boolean closed;
+    private volatile boolean closed;
 
     // The loop's alone.
     private long callBytes;
@@ -245,8 +245,8 @@ private volatile boolean closed;
                 ViewSettings.CHECKPOINT_BYTES);
 
         backlog = upkeep.backlog();
-while (!closed) {
-long rest = SECOND;
+        while (!closed) {
+            long rest = SECOND;
             try {
                 running.expiry.startIfDue();
                 rest = upkeep.pass();
@@ -304,12 +304,12 @@ long rest = SECOND;
     }
 
     /** See {@link Backlog}. */
-public Map<String, Long> uncheckpointedBytes() {
-    Backlog known = backlog;
-    return known == null ? Map.of() : known.largest();
-}
+    public Map<String, Long> uncheckpointedBytes() {
+        Backlog known = backlog;
+        return known == null ? Map.of() : known.largest();
+    }
 
-/** To be called once the node has stopped, while its loop still runs. */
+    /** To be called once the node has stopped, while its loop still runs. */
     public void close() {
         Parts running;
         synchronized (this) {

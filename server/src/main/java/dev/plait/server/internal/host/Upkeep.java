@@ -1,6 +1,5 @@
 package dev.plait.server.internal.host;
 
-import dev.plait.runtime.internal.deploy.DeploymentTable.Table;
 import dev.plait.runtime.ClosedException;
 import dev.plait.runtime.InterruptedCallException;
 import dev.plait.runtime.OutcomeUnknownException;
@@ -56,7 +55,7 @@ public final class Upkeep {
     private final int checkpointBytes;
 
     private final Map<String, Watch> watches = new LinkedHashMap<>();
-private final Backlog backlog = new Backlog();
+    private final Backlog backlog = new Backlog();
     private @Nullable Long originNanos;
 
     // Times count from the first pass.
@@ -73,10 +72,10 @@ private final Backlog backlog = new Backlog();
     }
 
     public Backlog backlog() {
-    return backlog;
-}
+        return backlog;
+    }
 
-/** Does what is due, and returns how long to wait unless there is growth. */
+    /** Does what is due, and returns how long to wait unless there is growth. */
     public long pass() {
         takeNews();
         snapshots = null;
@@ -134,10 +133,10 @@ private final Backlog backlog = new Backlog();
         Watch watch = watches.computeIfAbsent(name.full(), full -> new Watch());
         if (stream.equals(name.stream())) {
             watch.grownBytes += bytes;
-backlog.onGrown(name.full(), bytes);
+            backlog.onGrown(name.full(), bytes);
             watch.quietAt = now + Math.max(SECOND, Math.min(window.toNanos(), 60 * SECOND));
         } else if (stream.equals(name.lifeStream())) {
-backlog.onBase(name.full());
+            backlog.onBase(name.full());
             watch.trimAt = Math.min(watch.trimAt, now + window.toNanos() + PASS_NANOS);
         }
     }

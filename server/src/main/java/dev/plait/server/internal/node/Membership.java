@@ -74,7 +74,7 @@ final class Membership implements Peers.Listener {
     private long leasedNanos;
     private String reported = "";
     private @Nullable String fullReason;
-private @Nullable String quotaReason;
+    private @Nullable String quotaReason;
 
     Membership(Node node, NodeId id, Node.Cluster cluster, Loop loop, EntryStore store, Post post, Tenure tenure) {
         this.node = node;
@@ -212,16 +212,17 @@ private @Nullable String quotaReason;
     }
 
     /**
- * Writes wait while a full member is being dropped, and are refused only if it has to stay. One at its quota always stays:
- * the others are about to reach theirs, and the cluster would only lose a copy.
- */
-private void noteFull(Layout layout, List<Report> up) {
-fullReason = null;
-quotaReason = null;
-for (Report one : up) {
-if (one.condition().overQuota() && layout.shardsOf(one.id()) != 0) {
-    quotaReason = Roster.quotaReason("Node " + one.member().address(), one.condition().quotaBytes());
-}
+     * Writes wait while a full member is being dropped, and are refused only if it has to stay. One at its quota always stays:
+     * the others are about to reach theirs, and the cluster would only lose a copy.
+     */
+    private void noteFull(Layout layout, List<Report> up) {
+        fullReason = null;
+        quotaReason = null;
+        for (Report one : up) {
+            if (one.condition().overQuota() && layout.shardsOf(one.id()) != 0) {
+                quotaReason = Roster.quotaReason(
+                        "Node " + one.member().address(), one.condition().quotaBytes());
+            }
             if (one.condition().fullReason() != null && layout.hasSeat(one.id())) {
                 Plan plan = Plan.of(layout, up, supervisor.leaving());
                 if (plan == null
@@ -262,7 +263,9 @@ if (one.condition().overQuota() && layout.shardsOf(one.id()) != 0) {
                 complete & ~tenure.damage().stripes(),
                 (complete == holdings.owned() ? 0 : holdings.missing().size())
                         + tenure.damage().size(),
-                store.diskBytes(), store.quotaBytes(), store.isOverQuota());
+                store.diskBytes(),
+                store.quotaBytes(),
+                store.isOverQuota());
     }
 
     /** The nodes that are up, with this one last. */
@@ -389,11 +392,11 @@ if (one.condition().overQuota() && layout.shardsOf(one.id()) != 0) {
     }
 
     @Nullable
-String quotaReason() {
-    return quotaReason;
-}
+    String quotaReason() {
+        return quotaReason;
+    }
 
-/** Makes an epoch without this node, if the others can do without it. */
+    /** Makes an epoch without this node, if the others can do without it. */
     void handOver(Runnable onDone) {
         afterHandOver = onDone;
         Layout layout = tenure.layout();

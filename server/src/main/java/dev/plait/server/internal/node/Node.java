@@ -1,17 +1,13 @@
 package dev.plait.server.internal.node;
 
-import java.util.Arrays;
-import java.util.EnumMap;
-import java.util.Map;
-import java.util.Objects;
-import dev.plait.logunit.internal.store.Pace;
-import dev.plait.logunit.internal.Scrub;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.logunit.internal.Replica;
+import dev.plait.logunit.internal.Scrub;
 import dev.plait.logunit.internal.store.DataDirectory;
 import dev.plait.logunit.internal.store.EntryStore;
 import dev.plait.logunit.internal.store.JournalStore;
+import dev.plait.logunit.internal.store.Pace;
 import dev.plait.logunit.internal.store.StoreException;
 import dev.plait.logunit.internal.store.StoreOptions;
 import dev.plait.logunit.internal.store.StoreThreads;
@@ -35,9 +31,13 @@ import dev.plait.protocol.internal.seam.Link;
 import dev.plait.protocol.internal.seam.Loop;
 import dev.plait.protocol.internal.seam.Network;
 import dev.plait.server.internal.security.RequestRates;
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -73,13 +73,13 @@ public final class Node {
     private final RequestRates unlimited;
     private final Post post;
     private final Tenure tenure;
-private final Scrub scrub;
+    private final Scrub scrub;
     private final @Nullable Membership membership;
     private final Set<Session> sessions = new LinkedHashSet<>();
     private final Set<Session> ownSessions = new LinkedHashSet<>();
     private long accepted;
     private ObjectHost host = ObjectHost.NONE;
-private Observer observer = Observer.NONE;
+    private Observer observer = Observer.NONE;
     private @Nullable EpochChange loneChange;
     private @Nullable Goodbye stopped;
 
@@ -118,7 +118,7 @@ private Observer observer = Observer.NONE;
         this.post = new Post(self, loop, this::deliver, this::sendToPeer);
         this.tenure = new Tenure(self, loop, store, hints, cell, post, conflictKeys, new Epochs());
         this.scrub = new Scrub(loop, store, cluster == null ? null : tenure.damage(), options.scrubInterval());
-this.membership = cluster == null ? null : new Membership(this, self, cluster, loop, store, post, tenure);
+        this.membership = cluster == null ? null : new Membership(this, self, cluster, loop, store, post, tenure);
     }
 
     public void start() {
@@ -134,8 +134,8 @@ this.membership = cluster == null ? null : new Membership(this, self, cluster, l
             }
         });
         scrub.start();
-try {
-resume();
+        try {
+            resume();
         } catch (StoreException e) {
             fail(e);
         }
@@ -145,9 +145,10 @@ resume();
         Layout stored = cell.layout();
         long epoch = stored == null ? 0 : stored.epoch();
         if (stored == null && store.holdings().epoch() > 0) {
-    throw new StoreException("This data directory is a mirror, or a restore or recovery that did not finish, or it has lost its"
-            + " layout. Promote a mirror with plait mirror promote; restore anything else again.");
-} else if (store.holdings().epoch() > epoch) {
+            throw new StoreException(
+                    "This data directory is a mirror, or a restore or recovery that did not finish, or it has lost its"
+                            + " layout. Promote a mirror with plait mirror promote; restore anything else again.");
+        } else if (store.holdings().epoch() > epoch) {
             throw Replica.mixedFiles("The journal is newer than the layout, which is at epoch " + epoch);
         }
         if (membership != null) {
@@ -179,45 +180,48 @@ resume();
     }
 
     public void observe(Observer next) {
-    observer = next;
-}
-
-Observer observer() {
-    return observer;
-}
-
-/** Counts a request that is no write, and returns the time. */
-long onQuestion() {
-    store.pace().onRequests(1);
-    return loop.nanos();
-}
-
-public Vitals vitals() {
-    Layout layout = tenure.layout();
-    Map<Pace.Task, Long> upkeep = new EnumMap<>(Pace.Task.class);
-    Arrays.stream(Pace.Task.values()).forEach(task -> upkeep.put(task, store.pace().workedNanos(task)));
-    Goodbye refusal = stopped;
-    return new Vitals(
-            refusal != null ? refusal.reason() : roles() != null ? null : Objects.requireNonNullElse(problem(), "it is between epochs"),
-            layout == null ? null : status(layout),
-            store.coldBytes(),
-            store.quotaBytes(),
-            store.held().size(),
-            store.holdings().missing().size(),
-            tenure.replica().lagMillis(),
-            scrub.damagedEntries(),
-            scrub.passes(),
-            upkeep);
-}
-
-private @Nullable String quotaReason() {
-    if (membership != null) {
-        return membership.quotaReason();
+        observer = next;
     }
-    return store.isOverQuota() ? Roster.quotaReason("The store", store.quotaBytes()) : null;
-}
 
-ObjectHost host() {
+    Observer observer() {
+        return observer;
+    }
+
+    /** Counts a request that is no write, and returns the time. */
+    long onQuestion() {
+        store.pace().onRequests(1);
+        return loop.nanos();
+    }
+
+    public Vitals vitals() {
+        Layout layout = tenure.layout();
+        Map<Pace.Task, Long> upkeep = new EnumMap<>(Pace.Task.class);
+        Arrays.stream(Pace.Task.values())
+                .forEach(task -> upkeep.put(task, store.pace().workedNanos(task)));
+        Goodbye refusal = stopped;
+        return new Vitals(
+                refusal != null
+                        ? refusal.reason()
+                        : roles() != null ? null : Objects.requireNonNullElse(problem(), "it is between epochs"),
+                layout == null ? null : status(layout),
+                store.coldBytes(),
+                store.quotaBytes(),
+                store.held().size(),
+                store.holdings().missing().size(),
+                tenure.replica().lagMillis(),
+                scrub.damagedEntries(),
+                scrub.passes(),
+                upkeep);
+    }
+
+    private @Nullable String quotaReason() {
+        if (membership != null) {
+            return membership.quotaReason();
+        }
+        return store.isOverQuota() ? Roster.quotaReason("The store", store.quotaBytes()) : null;
+    }
+
+    ObjectHost host() {
         return host;
     }
 
@@ -284,7 +288,7 @@ ObjectHost host() {
 
     private void stop(Goodbye goodbye) {
         stopped = goodbye;
-scrub.stop();
+        scrub.stop();
         List.copyOf(sessions).forEach(session -> session.dismiss(goodbye));
         tenure.stop();
         if (membership != null) {
@@ -406,12 +410,12 @@ scrub.stop();
         @Override
         public @Nullable String fullReason() {
             return membership == null ? null : membership.fullReason();
-}
+        }
 
-@Override
-public @Nullable String quotaReason() {
-    return Node.this.quotaReason();
-}
+        @Override
+        public @Nullable String quotaReason() {
+            return Node.this.quotaReason();
+        }
     }
 
     private final class Alone implements EpochChange.Coordinator {

@@ -1,8 +1,9 @@
 package dev.plait.server.internal.node;
 
-import dev.plait.protocol.internal.message.Message;
 import dev.plait.protocol.internal.entry.Proposal;
+import dev.plait.protocol.internal.message.Message;
 import dev.plait.protocol.internal.message.Message.Reply;
+
 /** Hears of a node's answers to its clients, on its loop, and so must be quick. */
 public interface Observer {
     Observer NONE = new Observer() {
@@ -12,8 +13,8 @@ public interface Observer {
         @Override
         public void onWritten(Proposal proposal, Reply reply, long nanos) {}
 
-@Override
-public void onTurnedAway(Message.Refused refusal) {}
+        @Override
+        public void onTurnedAway(Message.Refused refusal) {}
     };
 
     /** A request that changes nothing. */
@@ -29,6 +30,6 @@ public void onTurnedAway(Message.Refused refusal) {}
 
     void onWritten(Proposal proposal, Reply reply, long nanos);
 
-/** For lack of a right, or for coming too fast. */
-void onTurnedAway(Message.Refused refusal);
+    /** For lack of a right, or for coming too fast. */
+    void onTurnedAway(Message.Refused refusal);
 }

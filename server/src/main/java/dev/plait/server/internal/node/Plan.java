@@ -110,7 +110,8 @@ record Plan(Layout layout, boolean settled) {
                 .toList();
         boolean canDrain = suffices(old, staying);
         List<Report> chosen = canDrain ? staying : team;
-        Placement placement = Placement.of(old, roster(old, team, up, leaving, false), logUnits(chosen), logUnits(team));
+        Placement placement =
+                Placement.of(old, roster(old, team, up, leaving, false), logUnits(chosen), logUnits(team));
         List<Layout.Seat> seats = new ArrayList<>();
         for (Report node : team) {
             long shards = placement.shards().getOrDefault(node.id(), 0L);
@@ -165,6 +166,6 @@ record Plan(Layout layout, boolean settled) {
                 || !layout.roster().equals(old.roster())
                 || !layout.sequencer().equals(old.sequencer())
                 || layout.seats().stream().anyMatch(seat -> (seat.shards() & ~old.shardsOf(seat.node())) != 0)
-|| (settled && !layout.seats().equals(old.seats()));
+                || (settled && !layout.seats().equals(old.seats()));
     }
 }

@@ -82,11 +82,12 @@ final class Roster {
     }
 
     static String quotaReason(String who, long quotaBytes) {
-    return who + " has reached its disk quota of " + (quotaBytes >> 20) + " MiB. Raise it, or remove data, whose space"
-            + " comes back once the history window and every snapshot have passed it.";
-}
+        return who + " has reached its disk quota of " + (quotaBytes >> 20)
+                + " MiB. Raise it, or remove data, whose space"
+                + " comes back once the history window and every snapshot have passed it.";
+    }
 
-/** The fewest complete replicas that any shard has. */
+    /** The fewest complete replicas that any shard has. */
     static int copies(List<Report> up) {
         return IntStream.range(0, Shards.COUNT)
                 .map(shard -> (int) up.stream()

@@ -1,13 +1,12 @@
 package dev.plait.server.internal.node;
-import org.slf4j.event.Level;
 
-import dev.plait.protocol.internal.entry.Proposal;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.logunit.internal.Appender;
 import dev.plait.logunit.internal.Followers;
 import dev.plait.protocol.internal.entry.EntryCodec;
 import dev.plait.protocol.internal.entry.Limits;
+import dev.plait.protocol.internal.entry.Proposal;
 import dev.plait.protocol.internal.layout.Layout;
 import dev.plait.protocol.internal.message.Message;
 import dev.plait.protocol.internal.message.Message.EndTurn;
@@ -61,6 +60,7 @@ import java.util.function.LongFunction;
 import lombok.RequiredArgsConstructor;
 import lombok.extern.slf4j.Slf4j;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.event.Level;
 
 /**
  * A node's end of one client connection, within one epoch. Owned by the node's loop.
@@ -126,9 +126,9 @@ final class Session implements Link.Listener, Appender.Writer {
         }
         Refused refusal = !offeredAgain && message instanceof Message.Request request ? refusalOf(request) : null;
         if (refusal != null) {
-node.observer().onTurnedAway(refusal);
-reply(refusal);
-return true;
+            node.observer().onTurnedAway(refusal);
+            reply(refusal);
+            return true;
         }
         offeredAgain = !onRequest(message, requireNonNull(roles));
         return !offeredAgain;
@@ -253,9 +253,9 @@ return true;
             return ask(to, m.id(), tag -> new ClaimTurn(tag, writer, access().claimable(m.keys()), m.holdNanos()));
         } else if (message instanceof EndTurn m) {
             // One that is dropped ends with the turn's time.
-if (turns.remove(m.turn()) || requireNonNull(allowance).excess() == null) {
-    to.stub().tell(new ReleaseTurn(writer, m.turn()));
-}
+            if (turns.remove(m.turn()) || requireNonNull(allowance).excess() == null) {
+                to.stub().tell(new ReleaseTurn(writer, m.turn()));
+            }
         } else if (message instanceof GetStatus m) {
             reply(new StatusReply(m.id(), node.status(to.layout())));
         } else if (message instanceof RemoveNode m) {
@@ -290,10 +290,10 @@ if (turns.remove(m.turn()) || requireNonNull(allowance).excess() == null) {
             return false;
         }
         openReads++;
-long asked = node.onQuestion();
-start.accept(reply -> {
-openReads--;
-note(Observer.Question.READ, reply, asked);
+        long asked = node.onQuestion();
+        start.accept(reply -> {
+            openReads--;
+            note(Observer.Question.READ, reply, asked);
             reply(reply);
             link.resume();
         });
@@ -370,8 +370,8 @@ note(Observer.Question.READ, reply, asked);
         openQuestions++;
         openCallBytes += call.call().length;
         long asked = node.onQuestion();
-Consumer<Reply> done = reply -> {
-note(Observer.Question.CALL, reply, asked);
+        Consumer<Reply> done = reply -> {
+            note(Observer.Question.CALL, reply, asked);
             openQuestions--;
             openCallBytes -= call.call().length;
             replyUnlessBehind(reply, reply instanceof InvokeReply answer ? answer.answer().length : 0);
@@ -387,33 +387,33 @@ note(Observer.Question.CALL, reply, asked);
         }
         openQuestions++;
         long asked = node.onQuestion();
-to.stub().ask(question, answer -> {
+        to.stub().ask(question, answer -> {
             openQuestions--;
             // A client ends each of its turns; the bound is for one that does not.
             if (answer.grant() != 0 && turns.size() < MAX_OPEN_QUESTIONS) {
                 turns.add(answer.grant());
             }
             Reply reply = new MarkReply(id, answer.mark(), answer.grant());
-note(Observer.Question.SEQUENCER, reply, asked);
-reply(reply);
+            note(Observer.Question.SEQUENCER, reply, asked);
+            reply(reply);
             link.resume();
         });
         return true;
     }
 
     private void reply(Reply reply) {
-    link.send(reply);
-}
+        link.send(reply);
+    }
 
-private void note(Observer.Question question, Reply reply, long askedNanos) {
-    node.observer().onAnswered(question, reply, loop.nanos() - askedNanos);
-}
+    private void note(Observer.Question question, Reply reply, long askedNanos) {
+        node.observer().onAnswered(question, reply, loop.nanos() - askedNanos);
+    }
 
-@Override
-public void onDecided(Proposal proposal, Reply reply, long nanos) {
-    node.observer().onWritten(proposal, reply, nanos);
-    reply(reply);
-}
+    @Override
+    public void onDecided(Proposal proposal, Reply reply, long nanos) {
+        node.observer().onWritten(proposal, reply, nanos);
+        reply(reply);
+    }
 
     @Override
     public void onFenced() {
@@ -456,11 +456,11 @@ public void onDecided(Proposal proposal, Reply reply, long nanos) {
     }
 
     /** Anybody can connect, and must not be able to fill the log. */
-private void noteDropped(String why) {
-    log.atLevel(hello == null ? Level.DEBUG : Level.WARN).log("Dropped a connection {}", why);
-}
+    private void noteDropped(String why) {
+        log.atLevel(hello == null ? Level.DEBUG : Level.WARN).log("Dropped a connection {}", why);
+    }
 
-private void reject(String what) {
+    private void reject(String what) {
         noteDropped("after " + what);
         dismiss(new Goodbye(Farewell.RETRY, "the server dropped the connection after " + what));
     }

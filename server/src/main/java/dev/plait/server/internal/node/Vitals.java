@@ -1,9 +1,10 @@
 package dev.plait.server.internal.node;
 
-import java.util.Map;
-import dev.plait.protocol.internal.message.NodeStatus;
-import org.jspecify.annotations.Nullable;
 import dev.plait.logunit.internal.store.Pace;
+import dev.plait.protocol.internal.message.NodeStatus;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /**
  * How one node is, at one moment.
  *

@@ -1,18 +1,18 @@
 package dev.plait.server.internal.node;
 
-import dev.plait.protocol.internal.entry.Guard;
-import dev.plait.protocol.internal.message.Message;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.plait.logunit.internal.disk.SimulatedDisk;
+import dev.plait.protocol.internal.entry.Guard;
 import dev.plait.protocol.internal.entry.KeyHash;
 import dev.plait.protocol.internal.entry.Part;
 import dev.plait.protocol.internal.entry.Proposal;
 import dev.plait.protocol.internal.entry.StreamEntry;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.Write;
+import dev.plait.protocol.internal.message.Message;
 import dev.plait.protocol.internal.message.Message.Appended;
 import dev.plait.protocol.internal.message.Message.GetMark;
 import dev.plait.protocol.internal.message.Message.Propose;
@@ -275,18 +275,18 @@ class FaultScenariosTest {
         return unknown;
     }
 
-@Test
-void aGuardThatFailedUnheardIsNotTakenForALackOfRoom() {
-    AtomicInteger refusals = new AtomicInteger();
-    store.loseReply = reply -> reply instanceof Message.Conflicted && refusals.incrementAndGet() == 1;
-    List<Write> write = List.of(Write.whole(Part.data("t", new byte[1])));
-    List<Guard> stale = List.of(new Guard(KeyHash.hashStream("s"), 0));
+    @Test
+    void aGuardThatFailedUnheardIsNotTakenForALackOfRoom() {
+        AtomicInteger refusals = new AtomicInteger();
+        store.loseReply = reply -> reply instanceof Message.Conflicted && refusals.incrementAndGet() == 1;
+        List<Write> write = List.of(Write.whole(Part.data("t", new byte[1])));
+        List<Guard> stale = List.of(new Guard(KeyHash.hashStream("s"), 0));
 
-    Call<Outcome> guarded = client.propose(new Proposal(write, 0, List.of(), 0, stale), Map.of());
-    Call<Outcome> later = client.append("u", "later");
+        Call<Outcome> guarded = client.propose(new Proposal(write, 0, List.of(), 0, stale), Map.of());
+        Call<Outcome> later = client.append("u", "later");
 
-    assertThat(store.await(later)).isInstanceOf(Outcome.Committed.class);
-    assertThat(store.await(guarded)).isInstanceOf(Outcome.Unguarded.class);
-    assertThat(refusals).hasValue(2);
-}
+        assertThat(store.await(later)).isInstanceOf(Outcome.Committed.class);
+        assertThat(store.await(guarded)).isInstanceOf(Outcome.Unguarded.class);
+        assertThat(refusals).hasValue(2);
+    }
 }
