@@ -16,6 +16,7 @@ import dev.plait.runtime.Transaction;
 import dev.plait.server.PlaitServer;
 import dev.plait.server.internal.PortBlock;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -157,7 +158,8 @@ class AdminPortTest extends WithServer {
     }
 
     private String raw(String request) throws IOException {
-        try (Socket socket = new Socket("127.0.0.1", URI.create(admin.url()).getPort())) {
+        try (Socket socket = new Socket(
+                InetAddress.getLoopbackAddress(), URI.create(admin.url()).getPort())) {
             socket.getOutputStream().write((request + "\r\n\r\n").getBytes(UTF_8));
             return new String(socket.getInputStream().readAllBytes(), UTF_8);
         }
