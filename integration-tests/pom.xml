@@ -13,7 +13,8 @@
   <properties>
     <module.name>dev.plait.integration</module.name>
     <!-- The tests name their own hosts, and ask no name server. -->
-    <argLine>"-Djdk.net.hosts.file=${project.build.testOutputDirectory}/hosts" -Dsun.net.inetaddr.ttl=0</argLine>
+    <!-- On two cores the optimizing compiler costs these tests more than it saves them. -->
+    <argLine>-XX:TieredStopAtLevel=1 "-Djdk.net.hosts.file=${project.build.testOutputDirectory}/hosts" -Dsun.net.inetaddr.ttl=0</argLine>
   </properties>
 
   <dependencies>

@@ -74,7 +74,6 @@ class BenchmarksTest {
     }
 
     @Test
-    @Tag(Programs.ALONE)
     void soakAndOverheadsRun() throws Exception {
         assertThat(Programs.bench(directory, "soak").out()).contains("node-direct", "\"errors\", \"value\": 0.00");
         assertThat(Programs.bench(directory, "overheads", "--cases", "tls").out())
