@@ -18,8 +18,8 @@ import java.util.stream.Stream;
 /** Reads lines of {@code key = value}, as editors and shells save them. */
 final class ConfigFile {
     private static final int MAX_BYTES = 1 << 20;
-    private static final Pattern SETTING =
-            Pattern.compile("([^=:\\h]+(?:\\h+[^=:\\h]+)*?)\\h*[=:]\\h*(.*)", Pattern.DOTALL);
+    private static final int MAX_LINE_CHARS = 8192;
+    private static final Pattern SETTING = Pattern.compile("([^=:]*[^=:\\h])\\h*[=:]\\h*(.*)", Pattern.DOTALL);
     private static final Pattern QUOTED = Pattern.compile("(?:\"([^\"]*)\"|'([^']*)'|[“”]([^“”]*)[“”])\\h*(?:#.*)?");
 
     /**
@@ -41,6 +41,10 @@ final class ConfigFile {
         int number = 0;
         for (String raw : textOf(file).lines().toList()) {
             String source = file + ", line " + ++number;
+            if (raw.length() > MAX_LINE_CHARS) {
+                throw new PlaitException(
+                        source + ": this is over 8,192 characters long. Check the path, or shorten it.");
+            }
             // Two files that were joined have a byte order mark in the middle.
             String line = raw.replaceAll("^[\\h\\x{FEFF}\\x{200B}]+|[\\h\\x1A]+$", "");
             if (line.isEmpty() || line.startsWith("#") || line.startsWith(";")) {
@@ -48,11 +52,21 @@ final class ConfigFile {
             }
             Matcher setting = SETTING.matcher(line);
             if (!setting.matches()) {
+                requireText(line, source);
                 throw new PlaitException(source + ": this is not a setting. Write it like 'listen = 127.0.0.1:7400'.");
             }
-            settings.add(new Setting(source, setting.group(1), valueOf(setting.group(2), source)));
+            String value = valueOf(setting.group(2), source);
+            requireText(setting.group(1) + value, source);
+            settings.add(new Setting(source, setting.group(1), value));
         }
         return settings;
+    }
+
+    /** A comment may be in any encoding, but a path must not be guessed at. */
+    private static void requireText(String text, String source) {
+        if (text.indexOf(0) >= 0 || text.indexOf(0xFFFD) >= 0) {
+            throw new PlaitException(source + ": this is not text in UTF-8. Save the file as that.");
+        }
     }
 
     private static String valueOf(String text, String source) {
@@ -80,12 +94,6 @@ final class ConfigFile {
             throw new PlaitException(file + " is over 1 MiB, and so no configuration file. Check the path.");
         }
         boolean wide = bytes.length > 1 && (bytes[0] & 0xfe) == 0xfe && (bytes[1] & 0xfe) == 0xfe;
-        String text = new String(bytes, wide ? UTF_16 : UTF_8);
-        // A comment may be in any encoding, but a path must not be guessed at.
-        if (text.lines()
-                .anyMatch(line -> line.replaceFirst("(^\\h*[#;]|\\h#).*", "").matches("(?s).*[\\x00\\x{FFFD}].*"))) {
-            throw new PlaitException(file + " is not text in UTF-8. Save it as that.");
-        }
-        return text;
+        return new String(bytes, wide ? UTF_16 : UTF_8);
     }
 }

@@ -153,6 +153,9 @@ public final class Configuration implements CommandLine.IParameterPreprocessor {
 
     private static List<String> argumentsFor(OptionSpec option, Setting setting) {
         String name = option.longestName();
+        if (option.type() == Path.class && setting.value().startsWith("~")) {
+            throw setting.refused("only a shell knows what '~' stands for. Write the whole path.");
+        }
         if (!option.typeInfo().isBoolean()) {
             return List.of(name + "=" + setting.value());
         }

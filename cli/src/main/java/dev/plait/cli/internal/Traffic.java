@@ -17,8 +17,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
+import lombok.extern.slf4j.Slf4j;
 
 /** Counts and times a node's answers, in Micrometer's meters. */
+@Slf4j
 final class Traffic implements Observer {
     private static final Duration[] BUCKETS = LongStream.of(
                     50,
@@ -47,6 +49,7 @@ final class Traffic implements Observer {
     private final Map<Message.Refusal, Counter> refusals = new EnumMap<>(Message.Refusal.class);
     private final Timer writes;
     private final Counter writtenBytes;
+    private boolean faulted;
 
     Traffic(MeterRegistry registry) {
         writes = timer(registry, "write");
@@ -88,11 +91,23 @@ final class Traffic implements Observer {
 
     @Override
     public void onAnswered(Question question, Reply reply, long nanos) {
-        record(requireNonNull(questions.get(question)), reply, nanos);
+        try {
+            record(requireNonNull(questions.get(question)), reply, nanos);
+        } catch (RuntimeException e) {
+            onFault(e);
+        }
     }
 
     @Override
     public void onWritten(Proposal proposal, Reply reply, long nanos) {
+        try {
+            recordWrite(proposal, reply, nanos);
+        } catch (RuntimeException e) {
+            onFault(e);
+        }
+    }
+
+    private void recordWrite(Proposal proposal, Reply reply, long nanos) {
         record(writes, reply, nanos);
         if (reply instanceof Message.Conflicted refused) {
             requireNonNull(aborts.get(refused.conflict().cause())).increment();
@@ -114,6 +129,18 @@ final class Traffic implements Observer {
 
     @Override
     public void onTurnedAway(Message.Refused refused) {
-        requireNonNull(refusals.get(refused.refusal())).increment();
+        try {
+            requireNonNull(refusals.get(refused.refusal())).increment();
+        } catch (RuntimeException e) {
+            onFault(e);
+        }
+    }
+
+    /** It is called on the node's loop, which must not stop for the sake of a meter. */
+    private void onFault(RuntimeException e) {
+        if (!faulted) {
+            faulted = true;
+            log.warn("A request was not counted, so the metrics may be too low. This is logged once.", e);
+        }
     }
 }

@@ -3,6 +3,7 @@ package dev.plait.integration.tools;
 import static java.nio.charset.StandardCharsets.*;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.plait.cli.Main;
 import dev.plait.cli.internal.Commands;
@@ -99,6 +100,17 @@ class ConfigurationTest {
         assertThat(Cli.run("server", "--config=" + directory.resolve("none")).err())
                 .contains("no such file");
         assertThat(directory.resolve("data")).doesNotExist();
+    }
+
+    @Test
+    void aPathIsNeverGuessedAtAndAFileOfProseIsRefused() {
+        assertThatThrownBy(() -> parse("data = ~/store".getBytes(UTF_8))).hasMessageContaining("line 1: only a shell");
+        assertThatThrownBy(() -> parse("data = \"my #1 störe\"".getBytes(ISO_8859_1)))
+                .hasMessageContaining("not text in UTF-8");
+        assertThatThrownBy(() -> parse("# A node\n\ndata = store\n".getBytes(UTF_16LE)))
+                .hasMessageContaining("not text in UTF-8");
+        assertThatThrownBy(() -> parse("a ".repeat(4000).getBytes(UTF_8))).hasMessageContaining("not a setting");
+        assertThatThrownBy(() -> parse("a ".repeat(400_000).getBytes(UTF_8))).hasMessageContaining("over 8,192");
     }
 
     /** The environment overrides the page's quota. */

@@ -9,6 +9,7 @@ import dev.plait.objects.SharedQueue;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.StoreFullException;
 import dev.plait.server.PlaitServer;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -81,6 +82,28 @@ class UpkeepTest extends WithServer {
         assertThatThrownBy(() -> Plait.connect("file:" + dataMoved)).hasMessageContaining("moved or copied");
         serve(dataMoved, coldMoved);
         assertWhole(dataMoved);
+    }
+
+    @Test
+    void twoDataDirectoriesNeverShareAColdOne() throws Exception {
+        Path data = directory.resolve("first");
+        Path cold = directory.resolve("cold");
+        serve(data, cold);
+        assertThatThrownBy(() -> serve(directory.resolve("other"), cold))
+                .hasMessageContaining("a cold directory of its own");
+        Path copy = copy(data, "copy");
+        assertThatThrownBy(() -> serve(copy, cold)).hasMessageContaining("which still uses");
+        serve(copy, copy(cold, "cold2"));
+        assertThatThrownBy(() -> serve(copy, cold)).hasMessageContaining("which still uses");
+        serve(data, cold);
+    }
+
+    private Path copy(Path from, String name) throws IOException {
+        Path to = Files.createDirectory(directory.resolve(name));
+        for (String file : from.toFile().list()) {
+            Files.copy(from.resolve(file), to.resolve(file));
+        }
+        return to;
     }
 
     private static void serve(Path data, Path cold) {

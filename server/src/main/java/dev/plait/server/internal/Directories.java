@@ -62,6 +62,11 @@ public final class Directories {
             if (ours == null) {
                 cold = FileDisk.open(place);
                 requireUnused(cold);
+                // A crash between the two writes below leaves one that names this very directory.
+                if (theirs != null && !isSame(Path.of(theirs.other), home) && isInUse(place, theirs)) {
+                    throw new StoreException(place + " is the cold directory of " + theirs.other
+                            + ". Give each data directory a cold directory of its own.");
+                }
             } else if (theirs == null || !theirs.role.equals(OF_COLD) || !theirs.token.equals(ours.token)) {
                 throw new StoreException(home + " keeps old segments in a cold directory, last at " + ours.other
                         + ", and " + place
@@ -73,6 +78,10 @@ public final class Directories {
                 throw new StoreException(
                         home + " has been moved or copied from " + theirs.other + ", whose cold" + " directory is "
                                 + place + ". Give it one with --cold-dir: that, or a copy if both are to run.");
+            } else if (writing && !isSame(Path.of(theirs.other), home) && isInUse(place, theirs)) {
+                // Each of the two would delete segments that the other needs.
+                throw new StoreException(home + " is a copy of " + theirs.other + ", which still uses " + place
+                        + ". Give a copy of that with --cold-dir or, to move the store, rename the original first.");
             } else {
                 cold = FileDisk.open(place);
             }
@@ -92,6 +101,16 @@ public final class Directories {
             }
             throw e instanceof IOException io ? StoreException.of("open", home.toString(), io) : (RuntimeException) e;
         }
+    }
+
+    /** Whether the data directory that a cold one names is still there, and names it in turn. */
+    private static boolean isInUse(Path cold, Pairing theirs) throws IOException {
+        Pairing owner = read(Path.of(theirs.other));
+        return owner != null && owner.token.equals(theirs.token) && isSame(Path.of(owner.other), cold);
+    }
+
+    private static boolean isSame(Path maybeGone, Path present) throws IOException {
+        return Files.exists(maybeGone) && Files.isSameFile(maybeGone, present);
     }
 
     private static void requireUnused(Disk cold) throws IOException {

@@ -21,6 +21,7 @@ public final class TieredDisk implements Disk, ColdTier {
 
     private final Disk hot;
     private final Disk cold;
+    private final boolean paired;
 
     /** The sizes of the files that are read from the cold directory. */
     private final Map<String, Long> moved = new ConcurrentSkipListMap<>();
@@ -32,6 +33,7 @@ public final class TieredDisk implements Disk, ColdTier {
     public TieredDisk(Disk hot, Disk cold) throws IOException {
         this.hot = hot;
         this.cold = cold;
+        this.paired = cold.list().contains(PAIRING);
         Set<String> originals = new TreeSet<>(hot.list());
         for (String name : cold.list()) {
             if (!name.startsWith(ForeignFiles.OWN_PREFIX) && !ForeignFiles.isLitter(name)) {
@@ -192,6 +194,10 @@ public final class TieredDisk implements Disk, ColdTier {
             copied.add(name);
             cold.rename(DRAFT, name);
             syncCold(cold::sync);
+            if (paired) {
+                // A disk that was unmounted leaves its bare mount point, where the next start would not look.
+                cold.open(PAIRING).close();
+            }
             moved.put(name, size);
             hot.delete(name);
             hot.sync();

@@ -110,6 +110,22 @@ class ColdTierTest {
     }
 
     @Test
+    void nothingMovesToWhatHasTakenThePlaceOfTheColdDirectory() throws IOException {
+        cold.openOrCreate(TieredDisk.PAIRING).close();
+        open();
+        write(1000);
+        cold.delete(TieredDisk.PAIRING);
+        rig.loop.advance(Duration.ofSeconds(20));
+        assertThat(rig.store.coldBytes()).isZero();
+        assertThat(hot.list()).containsAll(coldSegments());
+
+        cold.openOrCreate(TieredDisk.PAIRING).close();
+        rig.loop.advance(Duration.ofMinutes(2));
+        assertThat(rig.store.coldBytes()).isPositive();
+        assertThat(rig.texts("s")).isEqualTo(written);
+    }
+
+    @Test
     void powerCutsAndTrimsAtEveryStepOfAMoveLoseNothing() throws IOException {
         open();
         Random random = new Random(1);
