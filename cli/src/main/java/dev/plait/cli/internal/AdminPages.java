@@ -1,5 +1,7 @@
 package dev.plait.cli.internal;
 
+import lombok.extern.slf4j.Slf4j;
+import java.util.function.Supplier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -34,9 +36,10 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What a node's HTTP port serves: probes, metrics, and the console with its data. Thread-safe. */
+@Slf4j
 final class AdminPages implements AutoCloseable {
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
-    private static final int MAX_BROWSING = 6;
+    private static final int MAX_OF_A_KIND = 6;
     private static final long VIEW_BYTES = 16 << 20;
     private static final Pattern ASSET = Pattern.compile("/([a-z]+\\.(html|css|js|svg))");
     private static final Map<String, String> TYPES =
@@ -59,7 +62,8 @@ final class AdminPages implements AutoCloseable {
 
     private final RunningNode node;
     private final NodeMetrics metrics;
-    private final Semaphore browsing = new Semaphore(MAX_BROWSING);
+    private final Semaphore browsing = new Semaphore(MAX_OF_A_KIND);
+private final Semaphore scraping = new Semaphore(MAX_OF_A_KIND);
     private @Nullable Engine store;
 
     AdminPages(RunningNode node) {
@@ -111,7 +115,7 @@ final class AdminPages implements AutoCloseable {
             String name = query.getOrDefault("name", "");
             String from = query.getOrDefault("from", "");
             return switch (path) {
-                case "/metrics" -> Page.of(200, "text/plain; version=0.0.4", metrics.scrape());
+                case "/metrics" -> limited(scraping, () -> Page.of(200, "text/plain; version=0.0.4", metrics.scrape()));
                 case "/api/status" -> Page.json(statusOf(node.vitals()));
                 case "/api/objects" -> browse(browser -> browser.objects(query.getOrDefault("prefix", ""), from));
                 case "/api/entries" -> browse(browser -> browser.entries(name, from));
@@ -124,7 +128,10 @@ final class AdminPages implements AutoCloseable {
         } catch (PlaitException e) {
             int status = e instanceof UnavailableException ? 503 : e instanceof NoSuchObjectException ? 404 : 400;
             return Page.text(status, String.valueOf(e.getMessage()));
-        }
+} catch (RuntimeException e) {
+log.warn("A request to the HTTP port failed", e);
+return Page.text(500, "The request failed. The node's log has the cause.");
+}
     }
 
     private static Map<String, String> parse(@Nullable String rawQuery) {
@@ -137,13 +144,18 @@ final class AdminPages implements AutoCloseable {
     }
 
     private Page browse(Function<StoreBrowser, Map<String, ?>> question) {
-        if (!browsing.tryAcquire()) {
-            return Page.text(429, "The node is answering " + MAX_BROWSING + " such questions already. Try again.");
-        }
-        try {
-            return Page.json(question.apply(new StoreBrowser(store())));
-        } finally {
-            browsing.release();
+        return limited(browsing, () -> Page.json(question.apply(new StoreBrowser(store()))));
+}
+
+/** Answers that wait for the store must leave connections for the probes. */
+private static Page limited(Semaphore places, Supplier<Page> answer) {
+if (!places.tryAcquire()) {
+    return Page.text(429, "The node is answering " + MAX_OF_A_KIND + " such questions already. Try again.");
+}
+try {
+    return answer.get();
+} finally {
+    places.release();
         }
     }
 

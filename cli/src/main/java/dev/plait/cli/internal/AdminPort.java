@@ -104,8 +104,6 @@ public final class AdminPort implements AutoCloseable {
             if (!head) {
                 exchange.getResponseBody().write(page.body());
             }
-        } catch (RuntimeException e) {
-            log.warn("A request to {} failed", url(), e);
         }
     }
 

@@ -50,7 +50,7 @@ public final class Scrub {
 
     /** The damaged entries that are known and not repaired. */
     public long damagedEntries() {
-        return damage != null ? damage.size() : Math.max(found, foundBefore);
+        return (damage == null ? 0 : damage.size()) + Math.max(found, foundBefore);
     }
 
     private void begin() {

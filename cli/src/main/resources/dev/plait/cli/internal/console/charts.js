@@ -32,7 +32,7 @@ const charts = [
     writes: gain => gain('plait_requests_seconds_count', isWrite),
     reads: gain => gain('plait_requests_seconds_count', isRead),
   }],
-  ['99% are answered within', time, {
+  ['99% are answered within', seconds => seconds ? time(seconds) : '–', {
     writes: (gain, now) => p99(gain, now, isWrite),
     reads: (gain, now) => p99(gain, now, isRead),
   }],

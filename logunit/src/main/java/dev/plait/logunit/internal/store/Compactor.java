@@ -103,8 +103,10 @@ final class Compactor {
     }
 
     private void survey(Turns turns, Function<List<Source>, Plan> choose) {
+        // The copy of a cold segment takes room in the data directory, and frees none there.
+        boolean full = isFull();
         List<IndexedSegment> settled = catalog.all().stream()
-                .filter(segment -> catalog.isSettled(segment) && !segment.unreadable)
+                .filter(segment -> catalog.isSettled(segment) && !segment.unreadable && !(full && segment.mayBeCold))
                 .toList();
         chores.run(
                 () -> {
@@ -141,6 +143,10 @@ final class Compactor {
                 copy -> {
                     copy.streams().forEach(stream -> stream.addEntry(0, target.generation()));
                     catalog.awaitedGeneration = Long.MAX_VALUE;
+                    if (plan.sources().stream().anyMatch(source -> source.mayBeCold)) {
+                        // Long ago, so that it returns to the cold tier at once.
+                        copy.segment().usedMillis = Long.MIN_VALUE / 2;
+                    }
                     catalog.addCopy(copy.segment());
                     journal.addCopy(target);
                     changed = true;

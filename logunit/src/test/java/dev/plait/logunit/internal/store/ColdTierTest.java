@@ -97,6 +97,40 @@ class ColdTierTest {
         assertThat(rig.texts("s")).isEqualTo(written);
     }
 
+    private void coolTwoStreams(StoreOptions options) throws IOException {
+        rig = new Rig(new TieredDisk(hot.mount(), cold.mount()), options).commitHeld();
+        for (int i = 0; i < 1000; i++) {
+            write(1);
+            rig.write(Rig.data("t", "x".repeat(1000)));
+        }
+        rig.loop.advance(Duration.ofSeconds(20));
+    }
+
+    @Test
+    void aStoreAtItsQuotaLeavesColdSegmentsWhereTheyAre() throws IOException {
+        coolTwoStreams(StoreOptions.builder()
+                .segmentBytes(128 << 10)
+                .coldAfter(Duration.ofSeconds(10))
+                .quotaBytes(512 << 10)
+                .build());
+        List<String> before = coldSegments();
+        write(1000);
+        assertThat(rig.store.isOverQuota()).isTrue();
+        rig.write(Part.trim("t", rig.store.mark()));
+        rig.loop.advance(Duration.ofSeconds(2));
+        assertThat(coldSegments()).isNotEmpty().isEqualTo(before);
+    }
+
+    @Test
+    void theCopyOfColdSegmentsReturnsWithoutWaiting() throws IOException {
+        coolTwoStreams(OPTIONS);
+        List<String> before = coldSegments();
+        rig.write(Part.trim("t", rig.store.mark()));
+        rig.loop.advance(Duration.ofSeconds(8));
+        assertThat(coldSegments()).anyMatch(name -> !before.contains(name));
+        assertThat(rig.texts("s")).isEqualTo(written);
+    }
+
     @Test
     void aFullColdDiskCostsNothingAndIsTriedAgain() throws IOException {
         cold.setFull(true);

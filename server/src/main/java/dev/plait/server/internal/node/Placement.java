@@ -15,7 +15,7 @@ import java.util.function.ToDoubleFunction;
 /**
  * Gives shards to log units by rendezvous hashing with bounded loads: each pair of a shard and a node has a rank, and the first
  * pairs are taken unless the node has its share already. Shares follow the quotas, if all have one. That is done over the whole
- * roster, and then the next in rank stand in for those that are away. So a node that fails moves only its own shards, and gets
+ * roster, and then the next in rank stand in for those that are away. So, where shares are equal, a node that fails moves only its own shards, and gets
  * the same ones back.
  *
  * <p>Until a shard's chosen replicas all have it whole, its former ones stay replicas too. So a move never takes away a
