@@ -9,7 +9,6 @@ import dev.plait.server.internal.backup.Chain;
 import dev.plait.server.internal.backup.Contents;
 import dev.plait.server.internal.backup.Throttle;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -94,8 +93,8 @@ public final class BackupCommand implements Runnable {
 
     private void write(Path file, Throttle throttle) {
         try {
-            if (since != null && Files.exists(file) && Files.exists(since) && Files.isSameFile(file, since)) {
-                throw wrongUsage("An incremental backup cannot replace the one that it continues. Name a new file.");
+            if (since != null && Chain.isNeededBy(file, since)) {
+                throw wrongUsage("An incremental backup cannot replace one that it continues. Name a new file.");
             }
             try (OutputFile target = new OutputFile(file, force, null);
                     ThreadedLogClient log = store.connect();
@@ -104,7 +103,7 @@ public final class BackupCommand implements Runnable {
                 Contents written = backup.writeTo(target.steadyStream(), throttle, new ProgressLines(out));
                 if (verify) {
                     // Before it takes the place of an older one.
-                    var unused = Chain.verify(target.syncedDraft(), new ProgressLines(out));
+                    backup.verify(target.syncedDraft(), new ProgressLines(out));
                 }
                 target.commit();
                 show(verify ? "written and verified" : "written", file, written);
@@ -135,14 +134,14 @@ public final class BackupCommand implements Runnable {
                                 "cluster", backup.cluster().toString(),
                                 "after", backup.after(),
                                 "through", backup.through(),
-                                "finished", backup.finished().toString(),
+                                "asOf", backup.asOf().toString(),
                                 "entries", backup.entries(),
                                 "bytes", backup.bytes(),
                                 "restoresTo", points)
                         : file + ": " + outcome + "; "
                                 + (base == null ? "full" : "incremental after address " + backup.after())
                                 + ", " + backup.entries() + " entries and " + backup.bytes() + " bytes, as of "
-                                + backup.finished()
+                                + backup.asOf()
                                 + "; restores to address " + points);
         out.flush();
     }

@@ -3,6 +3,7 @@ package dev.plait.cli.internal;
 import dev.plait.logunit.internal.store.StoreCheck;
 import dev.plait.protocol.internal.layout.Layout;
 import dev.plait.runtime.PlaitException;
+import dev.plait.runtime.StorageException;
 import dev.plait.server.internal.backup.Mirror;
 import dev.plait.server.internal.backup.Progress;
 import dev.plait.server.internal.recover.Inspection;
@@ -28,9 +29,13 @@ public final class FsckCommand implements Runnable {
         try (Output results = out) {
             Inspection found = Inspection.of(data, new Findings());
             Layout layout = found.layout();
+            boolean mirror = layout == null && Mirror.existsIn(data);
+            if (mirror) {
+                checkMirror();
+            }
             String kind = layout != null
                     ? (layout.isAlone() ? "store " : "node of cluster ") + layout.cluster()
-                    : Mirror.existsIn(data) ? "mirror" : "unfinished store, or a node that has yet to join";
+                    : mirror ? "mirror" : "unfinished store, or a node that has yet to join";
             show(
                     damaged == 0 ? "intact" : "checked",
                     data.toString(),
@@ -40,8 +45,19 @@ public final class FsckCommand implements Runnable {
                 throw new PlaitException(data + " is damaged. Check the disk. "
                         + (layout != null && layout.isFormed()
                                 ? "The node repairs itself from the others if they are intact."
-                                : "Restore a backup, or see what plait recover can save."));
+                                : mirror
+                                        ? "Mirror to a new directory."
+                                        : "Restore a backup, or see what plait recover can save."));
             }
+        }
+    }
+
+    private void checkMirror() {
+        try {
+            Mirror.check(data);
+        } catch (StorageException e) {
+            damaged++;
+            show("damaged", "plait.mirror", String.valueOf(e.getMessage()));
         }
     }
 

@@ -197,8 +197,12 @@ class BackupTest extends WithStore {
         assertThat(isTrimmed(log, "object:dropped")).isTrue();
         Path full = backUp("full");
 
-        assertThat(fails(1, "restore", full, "--to-address", deleted - 1, "--data", path("no")))
-                .contains("had been trimmed");
+        // A store that is restored to before the trim's entry has the trim, and its backups have to know.
+        succeeds("backup", "--url", "file:" + restore(full, "--to-address", address), path("again"));
+        for (Path file : List.of(full, path("again"))) {
+            assertThat(fails(1, "restore", file, "--to-address", deleted - 1, "--data", path("no")))
+                    .contains("had been trimmed");
+        }
         try (Plait restored = Plait.connect("file:" + restore(full, "--to-address", address))) {
             assertThat(SharedMap.open(restored, "map", Integer.class, String.class))
                     .containsExactly(Map.entry(1, "wanted"));
@@ -255,6 +259,9 @@ class BackupTest extends WithStore {
         assertThat(fails(1, "restore", full, "--data", path("data"))).contains("never overwritten");
         assertThat(fails(1, "restore", full, "--data", directory)).contains("Choose an empty or new directory");
         assertThat(fails(1, "restore", full, "--data", full)).contains("is not a directory");
+        Path more = backUp("more", "--since", full);
+        assertThat(fails(2, "backup", "--url", server.url(), full, "--force", "--since", more))
+                .contains("Name a new file");
         assertThat(contents(restore(backUp("full", "--force")))).isEqualTo(contents(log));
     }
 
@@ -352,5 +359,20 @@ class BackupTest extends WithStore {
             again.lock();
             assertThat(again.token()).isGreaterThan(token);
         }
+    }
+
+    @Test
+    void aTimeWhileTheBackupRanIsRefusedIfItsWritesAreNotInIt() throws IOException {
+        append("s", "copied");
+        Instant[] time = {null};
+        Contents written = backUp(path("full"), null, progress -> {
+            append("s", "too late");
+            time[0] = Instant.now().plusMillis(2);
+            eventually("the clock moves on", () -> Instant.now().isAfter(time[0].plusMillis(2)));
+        });
+
+        assertThat(written.through()).isEqualTo(1);
+        assertThat(fails(1, "restore", path("full"), "--to-time", time[0], "--data", path("no")))
+                .contains("The backup ends at");
     }
 }

@@ -7,22 +7,28 @@ import dev.plait.cli.internal.ScratchDirectory;
 import dev.plait.integration.process.Programs;
 import dev.plait.objects.SharedMap;
 import dev.plait.protocol.internal.entry.Stretch;
+import dev.plait.protocol.internal.message.NodeStatus;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.internal.client.LogAccess;
 import dev.plait.runtime.internal.client.ThreadedLogClient;
 import dev.plait.server.PlaitServer;
 import dev.plait.server.internal.PortBlock;
+import dev.plait.server.internal.backup.Backup;
+import dev.plait.server.internal.backup.Throttle;
 import dev.plait.txn.Database;
 import dev.plait.txn.Table;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -48,6 +54,7 @@ class DisasterTest {
     Path directory;
 
     private final List<AutoCloseable> running = new ArrayList<>();
+    private final Map<String, PlaitServer> nodeAt = new HashMap<>();
     private final AtomicLong transfers = new AtomicLong();
     private volatile boolean stopped;
 
@@ -81,6 +88,7 @@ class DisasterTest {
                 .toList();
         for (PlaitServer node : nodes) {
             assertThat(node.awaitReady()).isTrue();
+            nodeAt.put(seeds.get(nodes.indexOf(node)), node);
         }
         return "plait://" + String.join(",", seeds);
     }
@@ -188,5 +196,51 @@ class DisasterTest {
         assertInvariant("file:" + mirror, beforeMore, blob);
         WithStore.succeeds("restore", full, more, "--data", directory.resolve("node0"));
         assertInvariant(startCluster(directory), beforeMore, blob);
+    }
+
+    @Test
+    void aBackupGoesOnWhenTheSequencersNodeStops() throws Exception {
+        String url = startCluster(directory);
+        Plait plait = closeLater(Plait.connect(url));
+        ThreadedLogClient log = closeLater(WithStore.connect(url));
+        WithStore.eventually(
+                "every node has its copies",
+                () -> log.status(log.deadline()).await().nodes().stream()
+                        .allMatch(node -> node.state() == NodeStatus.State.SERVING));
+        List<byte[]> written = new ArrayList<>();
+        for (Random random = new Random(3); written.size() < 24; ) {
+            byte[] data = new byte[256 << 10];
+            random.nextBytes(data);
+            plait.log().append("s", data);
+            written.add(data);
+        }
+        NodeStatus before = log.status(log.deadline()).await();
+        String sequencer = before.nodes().stream()
+                .filter(NodeStatus.MemberStatus::sequencer)
+                .map(node -> node.member().address().toString())
+                .findAny()
+                .orElseThrow();
+
+        Path full = directory.resolve("full");
+        try (Backup backup = new Backup(log, null);
+                OutputStream out = Files.newOutputStream(full)) {
+            backup.writeTo(out, Throttle.YIELDING, progress -> {
+                if (nodeAt.containsKey(sequencer)) {
+                    assertThat(progress.done()).isLessThan(progress.total() - 12);
+                    nodeAt.remove(sequencer).close();
+                }
+            });
+        }
+
+        assertThat(nodeAt).hasSize(2);
+        assertThat(log.status(log.deadline()).await().epoch()).isGreaterThan(before.epoch());
+        WithStore.succeeds("restore", full, "--data", directory.resolve("restored"));
+        try (Plait restored = Plait.connect("file:" + directory.resolve("restored"))) {
+            for (long after = 0; !written.isEmpty(); ) {
+                var item = restored.log().read("s", after, 1).get(0);
+                assertThat(item.data()).isEqualTo(written.remove(0));
+                after = item.address();
+            }
+        }
     }
 }

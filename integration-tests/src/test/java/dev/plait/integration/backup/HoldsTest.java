@@ -27,6 +27,7 @@ import dev.plait.server.internal.host.BuiltInClasses;
 import dev.plait.server.internal.host.HostSettings;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -113,6 +114,23 @@ class HoldsTest extends WithStore {
                                 .await())
                         .isEmpty();
             }
+        }
+    }
+
+    @Test
+    void aHoldIsRenewedWhereTheBackupEndsUntilThatIsVerified() throws IOException {
+        long end = append("s", "copied");
+        TrimHolds holds = new TrimHolds(log);
+        try (Backup backup = new Backup(log, null);
+                OutputStream out = Files.newOutputStream(path("full"))) {
+            backup.hold(Duration.ofHours(1));
+            backup.writeTo(out, Throttle.YIELDING, step -> append("s", "for the next backup"));
+            assertThat(holds.release(holds.list().get(0).name())).isTrue();
+
+            // This makes a renewal due.
+            backup.hold(Duration.ofHours(1));
+            backup.verify(path("full"), step -> {});
+            assertThat(holds.list()).extracting(TrimHolds.Hold::address).containsExactly(end);
         }
     }
 

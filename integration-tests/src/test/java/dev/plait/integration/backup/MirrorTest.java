@@ -74,6 +74,13 @@ class MirrorTest extends WithStore {
         return copy;
     }
 
+    private Path halfApplied() throws IOException {
+        Path note = copyOfMirror().resolve("plait.mirror");
+        Files.writeString(note, Files.readString(note).replace("consistent", "copying"));
+        assertThat(fails(1, "mirror", "promote", "--data", note.getParent())).contains("never finished");
+        return note.getParent();
+    }
+
     private static List<String> promoted(Path mirror) {
         succeeds("mirror", "promote", "--data", mirror);
         return contents(mirror);
@@ -131,7 +138,7 @@ class MirrorTest extends WithStore {
 
         Path notApplied = copyOfMirror();
         mirrorOnce();
-        for (Path crashed : List.of(notApplied, path("mirror"))) {
+        for (Path crashed : List.of(notApplied, halfApplied(), path("mirror"))) {
             Files.copy(difference, crashed.resolve("plait.mirror.pending"));
             assertThat(promoted(crashed)).isEqualTo(contents(log));
         }
@@ -202,5 +209,28 @@ class MirrorTest extends WithStore {
         try (Plait promoted = Plait.connect("file:" + mirror)) {
             assertThat(promoted.log().append("s", new byte[1])).isEqualTo(3);
         }
+    }
+
+    @Test
+    void aDifferenceThatIsDamagedOrLeavesAHoleSpoilsNothing() throws IOException {
+        append("s", "one");
+        mirrorOnce();
+        List<String> mirrored = contents(log);
+        Path full = backUp("full");
+        fill("s", 6);
+        Path second = backUp("second", "--since", full);
+        append("s", "last");
+        Path pending = path("mirror").resolve("plait.mirror.pending");
+
+        Files.copy(backUp("third", "--since", second), pending);
+        assertThat(fails(1, "mirror", "promote", "--data", path("mirror")))
+                .contains("the mirror ends at 1", "Delete it");
+        byte[] damaged = Files.readAllBytes(second);
+        damaged[damaged.length - 100] ^= 1;
+        Files.write(pending, damaged);
+        assertThat(fails(1, "mirror", "promote", "--data", path("mirror"))).contains("damaged", "Delete it");
+        assertThat(fails(1, "fsck", path("mirror"))).contains("is damaged", "Mirror to a new directory");
+        Files.delete(pending);
+        assertThat(promoted(path("mirror"))).isEqualTo(mirrored);
     }
 }

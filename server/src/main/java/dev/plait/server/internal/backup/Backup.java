@@ -29,6 +29,9 @@ public final class Backup implements AutoCloseable {
     private Duration hold = Duration.ZERO;
     private long renewNanos;
 
+    /** The hold stays where the log ended at first, which is never beyond the backup's end. */
+    private long heldAddress = -1;
+
     /** @param since the backup to continue, or null for a full one */
     public Backup(ThreadedLogClient store, @Nullable Path since) {
         Copier.requireAllRights(store);
@@ -58,15 +61,24 @@ public final class Backup implements AutoCloseable {
         try {
             renewHold();
             BackupWriter writer = new BackupWriter(out, id, cluster, base, from.address());
-            Copier copier = new Copier(store, from, true, throttle, step -> {
-                renewHold();
-                progress.accept(step);
-            });
+            Copier copier = new Copier(store, from, true, throttle, holding(progress));
             copier.copy(writer);
-            return writer.finish(copier.position());
+            return writer.finish(copier.position(), copier.asOf());
         } catch (UncheckedIOException e) {
             throw requireNonNull(e.getCause());
         }
+    }
+
+    /** Reads back what it has written, which can take longer than the hold's lease. */
+    public void verify(Path file, Consumer<Progress> progress) {
+        var unused = Chain.verify(file, holding(progress));
+    }
+
+    private Consumer<Progress> holding(Consumer<Progress> progress) {
+        return step -> {
+            renewHold();
+            progress.accept(step);
+        };
     }
 
     /** The copy is right without the hold, so a store that refuses writes still gets its backup. */
@@ -75,8 +87,10 @@ public final class Backup implements AutoCloseable {
             Duration lease = hold.compareTo(LEASE) < 0 ? hold : LEASE;
             renewNanos = store.nanos() + lease.toNanos() / 3;
             try {
-                new TrimHolds(store)
-                        .put(id.toString(), store.snapshot(store.deadline()).await(), lease);
+                if (heldAddress < 0) {
+                    heldAddress = store.snapshot(store.deadline()).await();
+                }
+                new TrimHolds(store).put(id.toString(), heldAddress, lease);
             } catch (PlaitException e) {
                 log.debug("The backup goes on without its hold", e);
             }

@@ -16,7 +16,7 @@ import java.util.zip.CRC32C;
  * head    = cluster:16 after hasBase:1 [base:16]
  * entries = through count entry*
  * trims   = count (name trimmedThrough tail)*
- * end     = wholeThrough:8 floor:8 through:8 commitMillis:8 entries:8 finishedMillis:8
+ * end     = wholeThrough:8 floor:8 through:8 commitMillis:8 entries:8 asOfMillis:8
  * </pre>
  *
  * A checksum covers the file's id and the frame's offset too, so no frame passes in another place or another file.

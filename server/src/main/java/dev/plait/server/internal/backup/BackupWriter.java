@@ -50,6 +50,7 @@ final class BackupWriter implements Copier.Target {
 
     @Override
     public void onTrims(List<Trim> trims) {
+        gaps.addSwept(trims);
         write(
                 BackupFormat.TRIMS,
                 body -> body.list(
@@ -64,8 +65,7 @@ final class BackupWriter implements Copier.Target {
     public void onUnsettled() {}
 
     /** The copy has to be settled there. */
-    Contents finish(Position end) {
-        Instant now = Instant.ofEpochMilli(System.currentTimeMillis());
+    Contents finish(Position end, Instant asOf) {
         write(
                 BackupFormat.END,
                 body -> body.i64(gaps.wholeThrough())
@@ -73,7 +73,7 @@ final class BackupWriter implements Copier.Target {
                         .i64(end.address())
                         .i64(end.commitMillis())
                         .i64(entryCount)
-                        .i64(now.toEpochMilli()));
+                        .i64(asOf.toEpochMilli()));
         return new Contents(
                 id,
                 cluster,
@@ -84,7 +84,7 @@ final class BackupWriter implements Copier.Target {
                 end.address(),
                 end.commitMillis(),
                 entryCount,
-                now,
+                asOf,
                 offset);
     }
 

@@ -60,6 +60,18 @@ public record Chain(List<Link> links) {
         return contents;
     }
 
+    /** Whether a file is that backup, or the one before it. Nothing names those that are further back. */
+    public static boolean isNeededBy(Path file, Path backup) {
+        UUID id;
+        try {
+            id = BackupReader.contentsOf(file).id();
+        } catch (StorageException noBackup) {
+            return false;
+        }
+        Contents later = BackupReader.contentsOf(backup);
+        return id.equals(later.id()) || id.equals(later.base());
+    }
+
     Contents last() {
         return links.get(links.size() - 1).contents;
     }

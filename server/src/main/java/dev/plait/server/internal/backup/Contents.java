@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param wholeThrough it can be restored to any address up to this
  * @param floor and to any from this to {@code through}
  * @param commitMillis of the entry at {@code through}, or 0 if that is not there
+ * @param asOf it has every write that was acknowledged by then, on the clock of the machine that took it
  */
 public record Contents(
         UUID id,
@@ -22,7 +23,7 @@ public record Contents(
         long through,
         long commitMillis,
         long entries,
-        Instant finished,
+        Instant asOf,
         long bytes) {
 
     boolean restoresTo(long address) {

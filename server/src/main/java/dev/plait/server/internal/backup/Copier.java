@@ -12,6 +12,7 @@ import dev.plait.runtime.internal.client.Call;
 import dev.plait.runtime.internal.client.LogAccess;
 import dev.plait.runtime.internal.client.ThreadedLogClient;
 import dev.plait.runtime.internal.life.TrimHolds;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +49,7 @@ final class Copier {
     private Position position;
     private @Nullable Sweep sweep;
     private long mark;
+    private long markMillis;
     private long bytes;
 
     /** Goes on from a copy that ends at the position. */
@@ -86,6 +88,11 @@ final class Copier {
         return position;
     }
 
+    /** When it last asked for the end of the log. That can be long before {@link #copy} returns. */
+    Instant asOf() {
+        return Instant.ofEpochMilli(markMillis);
+    }
+
     /** Returns once the copy is settled and has all that was committed before the call. It can be called again, also after a failure. */
     void copy(Target target) {
         pace.resume();
@@ -109,6 +116,7 @@ final class Copier {
 
     private void catchUp(Target target) {
         long startNanos = log.nanos();
+        markMillis = System.currentTimeMillis();
         mark = log.snapshot(log.deadline()).await();
         for (Call<Stretch> next = follow(position.address()); next != null; ) {
             Stretch stretch = next.await();

@@ -3,6 +3,7 @@ package dev.plait.server.internal.backup;
 import dev.plait.protocol.internal.entry.Entry;
 import dev.plait.protocol.internal.entry.Part;
 import dev.plait.protocol.internal.entry.Stretch;
+import dev.plait.protocol.internal.entry.Trim;
 import dev.plait.runtime.internal.life.ObjectName;
 import dev.plait.runtime.internal.life.SnapshotTable;
 import dev.plait.runtime.internal.life.TrimHolds;
@@ -20,6 +21,7 @@ final class Gaps {
     private long wholeThrough;
     private long floor;
     private long snapshotsChanged;
+    private long newestSweptBase;
 
     Gaps(long after) {
         through = after;
@@ -50,6 +52,15 @@ final class Gaps {
         through = end;
     }
 
+    /** A store that was restored to an earlier address has objects' trims whose entries it never had. */
+    void addSwept(List<Trim> trims) {
+        for (Trim trim : trims) {
+            if (trim.stream().startsWith(ObjectName.LIFE_PREFIX)) {
+                newestSweptBase = Math.max(newestSweptBase, trim.bounds().trimmedThrough() + 1);
+            }
+        }
+    }
+
     private long leastAddressUnharmedBy(Entry entry) {
         long least = 0;
         for (Part part : entry.parts()) {
@@ -71,6 +82,9 @@ final class Gaps {
 
     /** The first address of the run that reaches the end. */
     long floor() {
-        return floor == 0 ? through : floor;
+        if (floor == 0) {
+            return through;
+        }
+        return newestSweptBase <= floor ? floor : Math.min(through, Math.max(newestSweptBase, snapshotsChanged));
     }
 }

@@ -71,7 +71,7 @@ public final class Mirror {
         while (!Thread.currentThread().isInterrupted()) {
             try {
                 copier.copy(directory);
-                directory.settle(copier.position());
+                directory.settle(copier.position(), copier.asOf());
                 if (!listener.onCaughtUp(copier.position().address())) {
                     return;
                 }
@@ -92,7 +92,7 @@ public final class Mirror {
                 if (directory.isPromoted()) {
                     throw new PlaitException(path + " has been promoted already. Start plait server on it.");
                 } else if (!directory.isConsistent()) {
-                    throw new PlaitException("The first copy to " + path + " never finished, so it is no state of the"
+                    throw new PlaitException("Copying to " + path + " never finished, so it is no state of the"
                             + " store. Run plait mirror until it is ready, or restore a backup.");
                 }
                 long address = directory.position().address();
@@ -103,6 +103,14 @@ public final class Mirror {
 
     public static boolean existsIn(Path path) {
         return MirrorDirectory.existsIn(path);
+    }
+
+    /** Reads the files that a mirror has beside its store's, and throws {@link StorageException} if one is damaged. */
+    public static void check(Path path) {
+        var unused = explaining(path, () -> {
+            MirrorDirectory.check(path);
+            return path;
+        });
     }
 
     private interface Work<T> {

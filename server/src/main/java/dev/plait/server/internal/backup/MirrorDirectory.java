@@ -10,12 +10,14 @@ import dev.plait.logunit.internal.disk.FileDisk;
 import dev.plait.logunit.internal.store.StoreException;
 import dev.plait.protocol.internal.entry.Entry;
 import dev.plait.protocol.internal.entry.Trim;
+import dev.plait.runtime.StorageException;
 import dev.plait.server.internal.recover.NewStore;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
 import java.util.regex.Matcher;
@@ -27,11 +29,13 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>After its first copy it is a true state of its source whenever it is opened. Entries that follow without a gap go straight
  * in. From a gap until the copy is settled again they wait in a file, which is applied only when whole, and again after a crash.
+ * Meanwhile the note says that it is copying, so that half a difference is not promoted even if that file is lost.
  */
 final class MirrorDirectory implements Copier.Target, AutoCloseable {
     static final String NOTE = "plait.mirror";
     private static final String PENDING = NOTE + ".pending";
     private static final String DRAFT = PENDING + ".tmp";
+    private static final String WITHOUT_PENDING = ". Delete it, and then promote the mirror or run plait mirror again.";
     private static final String COPYING = "copying";
     private static final String CONSISTENT = "consistent";
     private static final String HEADING = "Plait mirror\nformat 1\nsource ";
@@ -69,12 +73,8 @@ final class MirrorDirectory implements Copier.Target, AutoCloseable {
             if (!existsIn(path)) {
                 writeNote(disk, requireNonNull(source), COPYING);
             }
-            Matcher note =
-                    FORM.matcher(new String(Files.readAllBytes(path.resolve(NOTE)), UTF_8).replace("\r\n", "\n"));
-            if (!note.matches()) {
-                throw new StoreException(path.resolve(NOTE)
-                        + " is damaged, or from a newer Plait. Upgrade, or mirror to a new directory.");
-            }
+            Matcher note = readNote(path);
+            checkPending(path);
             opened = new MirrorDirectory(
                     path, disk, UUID.fromString(note.group(1)), note.group(2).equals(CONSISTENT));
             disk.delete(DRAFT);
@@ -88,6 +88,31 @@ final class MirrorDirectory implements Copier.Target, AutoCloseable {
             }
             disk.close();
             throw e;
+        }
+    }
+
+    static void check(Path path) throws IOException {
+        var unused = readNote(path);
+        checkPending(path);
+    }
+
+    private static Matcher readNote(Path path) throws IOException {
+        Matcher note = FORM.matcher(new String(Files.readAllBytes(path.resolve(NOTE)), UTF_8).replace("\r\n", "\n"));
+        if (!note.matches()) {
+            throw new StoreException(
+                    path.resolve(NOTE) + " is damaged, or from a newer Plait. Upgrade, or mirror to a new directory.");
+        }
+        return note;
+    }
+
+    /** Applying the start of a damaged one would spoil a state that can still be promoted. */
+    private static void checkPending(Path path) {
+        try {
+            if (Files.exists(path.resolve(PENDING))) {
+                var unused = Chain.verify(path.resolve(PENDING), step -> {});
+            }
+        } catch (StorageException e) {
+            throw new StoreException(path.resolve(PENDING) + " is damaged or unreadable" + WITHOUT_PENDING, e);
         }
     }
 
@@ -153,9 +178,11 @@ final class MirrorDirectory implements Copier.Target, AutoCloseable {
     }
 
     /** Makes the copy, which is settled there, durable. */
-    void settle(Position end) throws IOException {
+    void settle(Position end, Instant asOf) throws IOException {
         if (waiting != null) {
-            var unused = waiting.writer.finish(end);
+            // The difference must not outlive a crash that takes the entries before it.
+            store.sync();
+            var unused = waiting.writer.finish(end, asOf);
             waiting.file.close();
             waiting = null;
             try (DiskFile draft = disk.open(DRAFT)) {
@@ -165,8 +192,7 @@ final class MirrorDirectory implements Copier.Target, AutoCloseable {
             applyPending();
         } else if (!consistent) {
             store.sync();
-            writeNote(disk, source, CONSISTENT);
-            consistent = true;
+            noteConsistent(true);
         } else {
             store.awaitWrites();
         }
@@ -174,11 +200,22 @@ final class MirrorDirectory implements Copier.Target, AutoCloseable {
 
     private void applyPending() throws IOException {
         try (BackupReader pending = BackupReader.open(path.resolve(PENDING))) {
+            if (pending.contents().after() > store.end()) {
+                throw new StoreException(pending.path() + " follows address "
+                        + pending.contents().after() + ", and the mirror ends at " + store.end() + WITHOUT_PENDING);
+            }
+            noteConsistent(false);
             pending.replay(new Restore.Cut(store, pending.contents().through(), true), bytes -> {});
         }
         store.sync();
+        noteConsistent(true);
         disk.delete(PENDING);
         disk.sync();
+    }
+
+    private void noteConsistent(boolean now) throws IOException {
+        writeNote(disk, source, now ? CONSISTENT : COPYING);
+        consistent = now;
     }
 
     /** Returns the new store's id. */

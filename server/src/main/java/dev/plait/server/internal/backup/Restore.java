@@ -42,8 +42,8 @@ public final class Restore {
             Timeline timeline = new Timeline(time);
             chain.replay("verifying", link -> timeline, progress);
             Contents last = chain.last();
-            if (!timeline.hasLaterEntry() && time.isAfter(last.finished())) {
-                throw new PlaitException("The backup ends at " + last.finished() + ", before " + time
+            if (!timeline.hasLaterEntry() && time.isAfter(last.asOf())) {
+                throw new PlaitException("The backup ends at " + last.asOf() + ", before " + time
                         + ". Add the later incremental backups, or give no time to restore all of it.");
             }
             long address = timeline.address(last.through()).orElse(-1);
@@ -120,14 +120,7 @@ public final class Restore {
         @Override
         public void onTrims(List<Trim> trims) {
             if (afterGap && !trims.isEmpty()) {
-                // A trim beyond the end would swallow the new store's first entries.
-                store.trim(trims.stream()
-                        .map(trim -> new Trim(
-                                trim.stream(),
-                                new StreamBounds(
-                                        Math.min(trim.bounds().trimmedThrough(), address),
-                                        Math.min(trim.bounds().tail(), address))))
-                        .toList());
+                store.trim(trims, address);
             }
         }
     }

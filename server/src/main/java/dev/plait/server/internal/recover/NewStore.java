@@ -147,6 +147,18 @@ public final class NewStore implements AutoCloseable {
                 }));
     }
 
+    /** Trims no further than the store's last address to be, since that would swallow the entries that it goes on with. */
+    public void trim(List<Trim> trims, long last) {
+        trim(trims.stream()
+                .map(trim -> new Trim(
+                        trim.stream(),
+                        new StreamBounds(
+                                Math.min(trim.bounds().trimmedThrough(), last),
+                                Math.min(trim.bounds().tail(), last))))
+                .toList());
+    }
+
+    /** For a copy that will go on past these trims. */
     public void trim(List<Trim> trims) {
         write(FrameBuilder.recordBytes(List.of(), trims), (target, done) -> target.backfill(List.of(), trims, done));
     }

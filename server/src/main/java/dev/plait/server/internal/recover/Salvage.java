@@ -151,7 +151,7 @@ public final class Salvage {
             merge((page, through) -> {});
         } else {
             try (NewStore store = NewStore.create(target)) {
-                survivors.forEach(survivor -> survivor.forEachPageOfTrims(store::trim));
+                survivors.forEach(survivor -> survivor.forEachPageOfTrims(trims -> store.trim(trims, end)));
                 merge(store::append);
                 newCluster = store.finish(Math.max(newest.commitMillis(), highest(survivor -> survivor.commitMillis)));
             }

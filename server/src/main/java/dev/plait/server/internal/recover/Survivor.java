@@ -41,7 +41,9 @@ final class Survivor implements AutoCloseable {
     private Survivor(Path path, BlockingStore store) {
         byte[] stored = store.directory().layoutCell().read();
         if (stored == null) {
-            throw new StoreException(path + " has never been part of a cluster, and holds no data. Leave it out.");
+            throw new StoreException(
+                    path + " has no layout: it never joined a cluster, is a mirror or an unfinished restore,"
+                            + " or has lost its plait.layout files. Leave it out; plait fsck shows whether it holds data.");
         }
         this.path = path;
         this.store = store;
