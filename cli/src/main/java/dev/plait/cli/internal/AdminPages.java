@@ -1,7 +1,5 @@
 package dev.plait.cli.internal;
 
-import lombok.extern.slf4j.Slf4j;
-import java.util.function.Supplier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -30,9 +28,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import lombok.extern.slf4j.Slf4j;
 import org.jspecify.annotations.Nullable;
 
 /** What a node's HTTP port serves: probes, metrics, and the console with its data. Thread-safe. */
@@ -63,7 +63,7 @@ final class AdminPages implements AutoCloseable {
     private final RunningNode node;
     private final NodeMetrics metrics;
     private final Semaphore browsing = new Semaphore(MAX_OF_A_KIND);
-private final Semaphore scraping = new Semaphore(MAX_OF_A_KIND);
+    private final Semaphore scraping = new Semaphore(MAX_OF_A_KIND);
     private @Nullable Engine store;
 
     AdminPages(RunningNode node) {
@@ -128,10 +128,10 @@ private final Semaphore scraping = new Semaphore(MAX_OF_A_KIND);
         } catch (PlaitException e) {
             int status = e instanceof UnavailableException ? 503 : e instanceof NoSuchObjectException ? 404 : 400;
             return Page.text(status, String.valueOf(e.getMessage()));
-} catch (RuntimeException e) {
-log.warn("A request to the HTTP port failed", e);
-return Page.text(500, "The request failed. The node's log has the cause.");
-}
+        } catch (RuntimeException e) {
+            log.warn("A request to the HTTP port failed", e);
+            return Page.text(500, "The request failed. The node's log has the cause.");
+        }
     }
 
     private static Map<String, String> parse(@Nullable String rawQuery) {
@@ -145,17 +145,17 @@ return Page.text(500, "The request failed. The node's log has the cause.");
 
     private Page browse(Function<StoreBrowser, Map<String, ?>> question) {
         return limited(browsing, () -> Page.json(question.apply(new StoreBrowser(store()))));
-}
+    }
 
-/** Answers that wait for the store must leave connections for the probes. */
-private static Page limited(Semaphore places, Supplier<Page> answer) {
-if (!places.tryAcquire()) {
-    return Page.text(429, "The node is answering " + MAX_OF_A_KIND + " such questions already. Try again.");
-}
-try {
-    return answer.get();
-} finally {
-    places.release();
+    /** Answers that wait for the store must leave connections for the probes. */
+    private static Page limited(Semaphore places, Supplier<Page> answer) {
+        if (!places.tryAcquire()) {
+            return Page.text(429, "The node is answering " + MAX_OF_A_KIND + " such questions already. Try again.");
+        }
+        try {
+            return answer.get();
+        } finally {
+            places.release();
         }
     }
 

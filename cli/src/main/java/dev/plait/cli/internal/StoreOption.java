@@ -9,7 +9,7 @@ import dev.plait.runtime.internal.codec.Codecs;
 import dev.plait.runtime.internal.engine.Engine;
 import dev.plait.runtime.internal.view.Background;
 import dev.plait.runtime.internal.view.ViewSettings;
-import java.nio.file.Files;
+import dev.plait.server.internal.recover.NewStore;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Map;
@@ -59,7 +59,7 @@ final class StoreOption {
         if (!create
                 && store instanceof StoreUrl.Embedded local
                 && local.directory() != null
-                && !Files.exists(local.directory())) {
+                && !NewStore.existsIn(local.directory())) {
             throw new PlaitException("There is no store at " + local.directory() + ". Check the path.");
         }
         // Only the application knows how much history its directory is to keep, so a command trims none.

@@ -106,6 +106,14 @@ class UpkeepTest extends WithServer {
         return to;
     }
 
+    @Test
+    void anEmptyMountPointIsNotTakenForAnEmptyStore() throws IOException {
+        Path empty = Files.createDirectory(directory.resolve("mount"));
+        assertThat(new Cli("file:" + empty).fails(1, "backup", directory.resolve("backup")))
+                .contains("There is no store");
+        assertThat(empty).isEmptyDirectory();
+    }
+
     private static void serve(Path data, Path cold) {
         PlaitServer.builder()
                 .data(data)
