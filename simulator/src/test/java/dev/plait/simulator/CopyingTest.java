@@ -326,7 +326,7 @@ class CopyingTest {
 
     /** All replicas of a stripe, and of a partition, miss a mark and their next entry. Nobody then vouches for it at the marked address, which is not its own. */
     @ParameterizedTest
-    @ValueSource(ints = {0, 1, 2, 3, 4, 5})
+    @ValueSource(ints = {0, 2, 3, 5, 6, 7})
     void gapIsFilledWhereItsStripeHasNoAddress(int placement) {
         Stage stage = new Stage(6, placement, world -> world.copies = 2);
         Layout layout = stage.layout();
