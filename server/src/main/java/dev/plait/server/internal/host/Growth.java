@@ -3,6 +3,7 @@ package dev.plait.server.internal.host;
 import dev.plait.protocol.internal.entry.Entry;
 import dev.plait.protocol.internal.entry.Part;
 import dev.plait.protocol.internal.layout.Shards;
+import dev.plait.runtime.internal.life.ObjectName;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,16 +15,23 @@ public final class Growth {
     /** About what an entry costs beyond its payload. */
     private static final int ENTRY_BYTES = 128;
 
-    private Map<String, long[]> bytesByStream = new LinkedHashMap<>();
+    private Map<String, Grown> byStream = new LinkedHashMap<>();
     private boolean wantsSweep;
     private volatile long duty;
 
-    /** Bytes by stream, and whether some growth may have been missed. */
-    record News(Map<String, long[]> bytesByStream, boolean wantsSweep) {}
+    /** By stream, and whether some growth may have been missed. */
+    record News(Map<String, Grown> byStream, boolean wantsSweep) {}
+
+    static final class Grown {
+        long bytes;
+
+        /** How many of them came before the object's last event. The order of the streams does not tell. */
+        long beforeEvent;
+    }
 
     /** Returns whether this is the first news since the last {@link #drain}. */
     public synchronized boolean onStored(List<Entry> entries) {
-        boolean wasEmpty = bytesByStream.isEmpty();
+        boolean wasEmpty = byStream.isEmpty();
         for (Entry entry : entries) {
             for (Part part : entry.parts()) {
                 if (part.kind() == Part.Kind.DATA && part.stream().startsWith("object")) {
@@ -31,15 +39,21 @@ public final class Growth {
                 }
             }
         }
-        return wasEmpty && !bytesByStream.isEmpty();
+        return wasEmpty && !byStream.isEmpty();
     }
 
     private void add(Part part) {
-        if (bytesByStream.size() < MAX_STREAMS || bytesByStream.containsKey(part.stream())) {
-            bytesByStream.computeIfAbsent(part.stream(), stream -> new long[1])[0] +=
-                    part.payload().length + ENTRY_BYTES;
+        if (byStream.size() < MAX_STREAMS || byStream.containsKey(part.stream())) {
+            byStream.computeIfAbsent(part.stream(), stream -> new Grown()).bytes += part.payload().length + ENTRY_BYTES;
         } else {
             wantsSweep = true;
+        }
+        if (part.stream().startsWith(ObjectName.LIFE_PREFIX)) {
+            ObjectName name = new ObjectName(part.stream().substring(ObjectName.LIFE_PREFIX.length()));
+            Grown steps = byStream.get(name.stream());
+            if (steps != null) {
+                steps.beforeEvent = steps.bytes;
+            }
         }
     }
 
@@ -59,12 +73,12 @@ public final class Growth {
     }
 
     public synchronized boolean hasNews() {
-        return wantsSweep || !bytesByStream.isEmpty();
+        return wantsSweep || !byStream.isEmpty();
     }
 
     synchronized News drain() {
-        News news = new News(bytesByStream, wantsSweep);
-        bytesByStream = new LinkedHashMap<>();
+        News news = new News(byStream, wantsSweep);
+        byStream = new LinkedHashMap<>();
         wantsSweep = false;
         return news;
     }

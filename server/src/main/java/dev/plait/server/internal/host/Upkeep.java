@@ -115,28 +115,32 @@ public final class Upkeep {
         Growth.News news = growth.drain();
         long now = now();
         sweepAt = news.wantsSweep() ? now : sweepAt;
-        news.bytesByStream().forEach((stream, bytes) -> {
+        for (String stream : news.byStream().keySet()) {
+            if (stream.startsWith(ObjectName.LIFE_PREFIX)) {
+                backlog.onBase(stream.substring(ObjectName.LIFE_PREFIX.length()));
+            }
+        }
+        news.byStream().forEach((stream, grown) -> {
             ObjectName name = ObjectName.owning(stream);
             if (stream.equals(SnapshotTable.STREAM) && growth.isOwn(stream)) {
                 snapshotsAt = now + window.toNanos() + SECOND;
             } else if (name != null && growth.isOwn(stream)) {
-                note(name, stream, bytes[0], now);
+                note(name, stream, grown, now);
             }
         });
     }
 
-    private void note(ObjectName name, String stream, long bytes, long now) {
+    private void note(ObjectName name, String stream, Growth.Grown grown, long now) {
         if (watches.size() >= MAX_WATCHED && !watches.containsKey(name.full())) {
             sweepAt = now;
             return;
         }
         Watch watch = watches.computeIfAbsent(name.full(), full -> new Watch());
         if (stream.equals(name.stream())) {
-            watch.grownBytes += bytes;
-            backlog.onGrown(name.full(), bytes);
+            watch.grownBytes += grown.bytes;
+            backlog.onGrown(name.full(), grown.bytes - grown.beforeEvent);
             watch.quietAt = now + Math.max(SECOND, Math.min(window.toNanos(), 60 * SECOND));
         } else if (stream.equals(name.lifeStream())) {
-            backlog.onBase(name.full());
             watch.trimAt = Math.min(watch.trimAt, now + window.toNanos() + PASS_NANOS);
         }
     }
