@@ -13,7 +13,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.plait</groupId>
-      <artifactId>plait-runtime</artifactId>
+      <artifactId>plait-objects</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.plait</groupId>
@@ -58,6 +58,11 @@
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-codec-haproxy</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.plait</groupId>
+      <artifactId>plait-server</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

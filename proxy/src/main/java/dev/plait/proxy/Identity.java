@@ -14,7 +14,7 @@ public final class Identity {
     private final PrivateKey key;
     private final List<X509Certificate> chain;
 
-    private Identity(PrivateKey key, List<X509Certificate> chain) {
+    Identity(PrivateKey key, List<X509Certificate> chain) {
         this.key = key;
         this.chain = chain;
     }

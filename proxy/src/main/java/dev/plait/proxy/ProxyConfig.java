@@ -7,7 +7,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Everything that may change while a proxy serves, as one immutable value. A connection sees exactly one of them.
+ * Everything that may change while a proxy serves, as one immutable value. A connection gets its route from exactly one.
  *
  * @param ticketKeys the first seals new tickets, and any of them opens one
  */

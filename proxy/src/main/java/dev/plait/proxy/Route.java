@@ -29,23 +29,49 @@ public record Route(
         @Singular List<X509Certificate> clientIssuers,
         boolean clientCertificateOptional,
         boolean proxyProtocol) {
+    static final String DEFAULT = "default";
+
     public Route {
-        hosts = hosts.stream().map(Route::host).distinct().toList();
+        hosts = normalHosts(hosts);
         identities = List.copyOf(identities);
-        backends = backends.stream().map(Route::backend).distinct().toList();
+        backends = normalBackends(backends);
         protocols = List.copyOf(protocols);
         clientIssuers = List.copyOf(clientIssuers);
-        String route = hosts.isEmpty() ? "The default route" : "The route for " + hosts.get(0);
-        if (identities.isEmpty() || backends.isEmpty()) {
+        check(hosts, backends, protocols, clientIssuers, clientCertificateOptional);
+        checkIdentities(titleOf(hosts), identities);
+    }
+
+    /** What logs and metrics call it: its first host, or {@code default}. */
+    public String name() {
+        return nameOf(hosts);
+    }
+
+    static String nameOf(List<String> hosts) {
+        return hosts.isEmpty() ? DEFAULT : hosts.get(0);
+    }
+
+    static List<String> normalHosts(List<String> given) {
+        return given.stream().map(Route::host).distinct().toList();
+    }
+
+    static List<String> normalBackends(List<String> given) {
+        return given.stream().map(Route::backend).distinct().toList();
+    }
+
+    static void check(
+            List<String> hosts,
+            List<String> backends,
+            List<String> protocols,
+            List<X509Certificate> clientIssuers,
+            boolean optional) {
+        if (hosts.contains(DEFAULT)) {
             throw new PlaitException(
-                    route + " has no " + (backends.isEmpty() ? "backend" : "certificate") + ". Give it one.");
-        }
-        if (identities.stream().map(Identity::isRsa).distinct().count() < identities.size()) {
+                    "'default' is the name of the route for all other hosts. Give that route no host.");
+        } else if (backends.isEmpty()) {
+            throw new PlaitException(titleOf(hosts) + " has no backend. Give it one.");
+        } else if (optional && clientIssuers.isEmpty()) {
             throw new PlaitException(
-                    route + " has two keys of one kind: " + identities + ". Give each its own route, by host name.");
-        }
-        if (clientCertificateOptional && clientIssuers.isEmpty()) {
-            throw new PlaitException(route + " makes client certificates optional but trusts no issuer. Name one.");
+                    titleOf(hosts) + " makes client certificates optional but trusts no issuer. Name one.");
         }
         for (String protocol : protocols) {
             if (!protocol.matches("[!-~]{1,255}")) {
@@ -54,9 +80,17 @@ public record Route(
         }
     }
 
-    /** What logs and metrics call it: its first host, or {@code default}. */
-    public String name() {
-        return hosts.isEmpty() ? "default" : hosts.get(0);
+    static void checkIdentities(String owner, List<Identity> identities) {
+        if (identities.isEmpty()) {
+            throw new PlaitException(owner + " has no certificate. Give it one.");
+        } else if (identities.stream().map(Identity::isRsa).distinct().count() < identities.size()) {
+            throw new PlaitException(
+                    owner + " has two keys of one kind: " + identities + ". Give each its own route, by host name.");
+        }
+    }
+
+    private static String titleOf(List<String> hosts) {
+        return hosts.isEmpty() ? "The default route" : "The route for " + hosts.get(0);
     }
 
     private static String host(String given) {

@@ -29,8 +29,11 @@ public final class TlsProxy implements AutoCloseable {
     private final ScheduledExecutorService watcher =
             Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("plait-proxy-files", true));
 
-    private TlsProxy(Server server) {
+    private final @Nullable Follower follower;
+
+    private TlsProxy(Server server, @Nullable Follower follower) {
         this.server = server;
+        this.follower = follower;
     }
 
     public static Builder builder() {
@@ -66,7 +69,13 @@ public final class TlsProxy implements AutoCloseable {
     /** Stops accepting, waits at most this long for open connections to finish, and cuts those that remain. */
     public void drain(Duration patience) {
         watcher.shutdownNow();
+        if (follower != null) {
+            follower.stop();
+        }
         server.stop(patience);
+        if (follower != null) {
+            follower.awaitStop();
+        }
     }
 
     /** Cuts all connections now. */
@@ -180,12 +189,29 @@ public final class TlsProxy implements AutoCloseable {
 
         /** Serves until closed. Rotating the ticket key is left to the caller. */
         public TlsProxy start(ProxyConfig config) {
+            return new TlsProxy(server(config), null);
+        }
+
+        /**
+         * Serves a {@link Fleet}'s routes, follows their changes, and shares in rotating its ticket keys. The store at
+         * this {@code plait://} URL has to answer within 10 s; from then on the proxy serves with or without it.
+         */
+        public TlsProxy startInFleet(String url, String fleet, FleetSecret secret) {
+            return startInFleet(url, fleet, secret, Follower.Timing.USUAL);
+        }
+
+        TlsProxy startInFleet(String url, String fleet, FleetSecret secret, Follower.Timing timing) {
+            Follower follower = new Follower(url, fleet, secret, timing, this::server);
+            return new TlsProxy(follower.server, follower);
+        }
+
+        private Server server(ProxyConfig config) {
             if (rsa == null && offloadThreshold != null) {
                 throw new PlaitException(
                         "There is a threshold for offloading, but no GPU to offload to. Drop the threshold.");
             }
             Offload offload = rsa == null ? null : new Offload(rsa::apply, offloadThreshold, GPU_PATIENCE);
-            return new TlsProxy(new Server(
+            return new Server(
                     new Settings(
                             listen,
                             threads,
@@ -197,7 +223,7 @@ public final class TlsProxy implements AutoCloseable {
                             metrics,
                             accessLog,
                             offload),
-                    config));
+                    config);
         }
 
         /**

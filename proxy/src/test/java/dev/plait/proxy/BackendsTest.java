@@ -125,4 +125,24 @@ class BackendsTest extends WithProxy {
     private static String up(String backend) {
         return "backend_up{backend=\"" + backend + "\"}";
     }
+
+    @Test
+    void manyBackendsAreAllCheckedOnFewThreads() throws Exception {
+        List<ServerSocket> listeners = new ArrayList<>();
+        Route.RouteBuilder route = Route.builder().identity(ECDSA);
+        for (int i = 0; i < 200; i++) {
+            listeners.add(closing(new ServerSocket(0, 50, LOOPBACK)));
+            route.backend("127.0.0.1:" + listeners.get(i).getLocalPort());
+        }
+        builder.healthInterval(Duration.ofMillis(100));
+        start(route);
+        for (ServerSocket listener : listeners) {
+            listener.setSoTimeout(30_000);
+            listener.accept().close();
+        }
+        assertThat(Thread.getAllStackTraces().keySet())
+                .filteredOn(thread -> thread.getName().startsWith("plait-proxy-probe"))
+                .hasSizeLessThanOrEqualTo(64);
+        proxy.close();
+    }
 }

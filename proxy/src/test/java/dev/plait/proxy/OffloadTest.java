@@ -9,6 +9,7 @@ import dev.plait.protocol.internal.seam.Endpoint;
 import dev.plait.proxy.internal.Server;
 import dev.plait.proxy.internal.Settings;
 import dev.plait.proxy.internal.tls.Offload;
+import io.netty.internal.tcnative.ResultCallback;
 import java.io.ByteArrayOutputStream;
 import java.io.FilterInputStream;
 import java.io.IOException;
@@ -20,7 +21,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ForkJoinWorkerThread;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
 import org.junit.jupiter.api.Assumptions;
@@ -170,10 +177,42 @@ class OffloadTest extends WithProxy {
     }
 
     @Test
-    void gpuThatAnswersWronglyIsNeverUsed() {
-        Route route = route(RSA, "127.0.0.1:1").build();
-        assertThat(new Offload((key, block) -> CompletableFuture.completedFuture(block), null, Duration.ofSeconds(1))
-                        .signerFor(route))
-                .isNull();
+    void failedBatchStartsNoThreadForEachSignature() throws Exception {
+        Offload.Signer signer = new Offload(
+                        (key, block) -> CompletableFuture.failedFuture(new IOException()), 1, Duration.ofSeconds(1))
+                .signerFor(route(RSA, "unused:1").build());
+        Set<Thread> signers = ConcurrentHashMap.newKeySet();
+        CountDownLatch signed = new CountDownLatch(50);
+        for (long i = signed.getCount(); i > 0; i--) {
+            signer.sign(0, 0x0804, new byte[1], new ResultCallback<>() {
+                @Override
+                public void onSuccess(long ssl, byte[] signature) {
+                    signers.add(Thread.currentThread());
+                    signed.countDown();
+                }
+
+                @Override
+                public void onError(long ssl, Throwable cause) {}
+            });
+        }
+        assertThat(signed.await(30, TimeUnit.SECONDS)).isTrue();
+        signers.remove(Thread.currentThread());
+        assertThat(signers).allMatch(ForkJoinWorkerThread.class::isInstance);
+    }
+
+    @Test
+    void gpuThatAnswersWronglyIsTriedOnceAndNeverUsed() {
+        AtomicInteger trials = new AtomicInteger();
+        Offload offload = new Offload(
+                (key, block) -> {
+                    trials.incrementAndGet();
+                    return CompletableFuture.completedFuture(block);
+                },
+                null,
+                Duration.ofSeconds(1));
+        Route route = route(RSA, "unused:1").build();
+        assertThat(offload.signerFor(route)).isNull();
+        assertThat(offload.signerFor(route)).isNull();
+        assertThat(trials).hasValue(1);
     }
 }

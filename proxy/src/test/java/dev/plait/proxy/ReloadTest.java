@@ -56,7 +56,15 @@ class ReloadTest extends WithProxy {
         }
         // Swaps as fast as they go, to meet handshakes at every stage.
         for (int i = 0; i < 300; i++) {
-            proxy.update(proxy.config().withNewTicketKey());
+            Route route = proxy.config().routes().get(0);
+            proxy.update(
+                    i % 2 == 0
+                            ? proxy.config().withNewTicketKey()
+                            : proxy.config()
+                                    .withRoutes(List.of(route.toBuilder()
+                                            .clearProtocols()
+                                            .protocol("p" + i)
+                                            .build())));
         }
         done.set(true);
         for (Future<?> client : load) {
@@ -103,14 +111,6 @@ class ReloadTest extends WithProxy {
             assertThat(server.config().ticketKeys())
                     .hasSize(minute < 60 ? 1 : 2)
                     .endsWith(first);
-        }
-    }
-
-    private String served(String host) {
-        try (SSLSocket socket = connect(Pki.client(null), "TLSv1.3", host)) {
-            return peer(socket);
-        } catch (Exception e) {
-            throw new AssertionError(e);
         }
     }
 

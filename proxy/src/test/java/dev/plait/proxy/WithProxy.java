@@ -172,6 +172,14 @@ abstract class WithProxy {
         return socket.getSession().getPeerPrincipal().getName();
     }
 
+    String served(String host) {
+        try (SSLSocket socket = connect(Pki.client(null), "TLSv1.3", host)) {
+            return peer(socket);
+        } catch (Exception e) {
+            throw new AssertionError(e);
+        }
+    }
+
     long metric(String name) {
         String prefix = "plait_proxy_" + name + " ";
         return Long.parseLong(proxy.metrics()

@@ -2,6 +2,8 @@ package dev.plait.cli.internal;
 
 import dev.plait.codec.BatchedRsa;
 import dev.plait.codec.RsaException;
+import dev.plait.proxy.Fleet;
+import dev.plait.proxy.FleetSecret;
 import dev.plait.proxy.RouteSource;
 import dev.plait.proxy.TlsProxy;
 import dev.plait.runtime.PlaitException;
@@ -12,12 +14,15 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.IModelTransformer;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** Serves until SIGTERM, and then drains. */
@@ -26,6 +31,8 @@ import picocli.CommandLine.Spec;
         description =
                 "End TLS in front of any TCP service. Changed key and certificate files take effect within a second.",
         sortOptions = false,
+        subcommands = {FleetCommand.Routes.class, FleetCommand.Certificates.class},
+        modelTransformer = ProxyCommand.FilesMayBeNamedCert.class,
         abbreviateSynopsis = true,
         footer = {
             "%nExample: plait proxy --listen 0.0.0.0:443 --cert fullchain.pem --key key.pem --backend 127.0.0.1:8080"
@@ -39,6 +46,14 @@ public final class ProxyCommand implements Callable<Integer> {
         EMULATED
     }
 
+    static final class FilesMayBeNamedCert implements IModelTransformer {
+        @Override
+        public CommandSpec transform(CommandSpec spec) {
+            spec.parser().allowSubcommandsAsOptionParameters(true);
+            return spec;
+        }
+    }
+
     @Spec
     private CommandSpec spec;
 
@@ -49,7 +64,31 @@ public final class ProxyCommand implements Callable<Integer> {
     private @Nullable String listen;
 
     @Mixin
+    @SuppressWarnings("UnusedVariable") // RouteArguments reads this and the next.
     private RouteOptions routes;
+
+    @Option(
+            names = "--host",
+            paramLabel = "NAME,...",
+            description =
+                    "Start a route for these names (*.example.com too). It takes the options above that follow it, and otherwise those before the first --host.")
+    @SuppressWarnings("UnusedVariable")
+    private String[] hosts;
+
+    @Option(
+            names = "--url",
+            paramLabel = "URL",
+            description = "Serve a fleet's routes from this store instead, like plait://127.0.0.1:7400.")
+    private @Nullable String url;
+
+    @Option(
+            names = "--fleet",
+            paramLabel = "NAME",
+            description = "Which of the store's fleets (default: " + Fleet.DEFAULT_NAME + ").")
+    private String fleet = Fleet.DEFAULT_NAME;
+
+    @Mixin
+    private SecretOption secretOption;
 
     @Option(names = "--threads", paramLabel = "N", description = "Event loops (default: one for each processor).")
     private @Nullable Integer threads;
@@ -125,12 +164,12 @@ public final class ProxyCommand implements Callable<Integer> {
             ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.DISABLED);
         }
         TlsProxy.Builder builder = configure();
-        List<RouteSource> sources = routes.sources(spec);
+        Supplier<TlsProxy> start = url == null ? alone(builder) : inFleet(builder, url);
         BatchedRsa rsa = openGpu();
         if (rsa != null) {
             builder.offload(rsa);
         }
-        TlsProxy proxy = builder.startWatching(sources);
+        TlsProxy proxy = start.get();
         // It halts, because the JVM would otherwise report a clean stop on SIGTERM as status 143.
         Runtime.getRuntime()
                 .addShutdownHook(new Thread(
@@ -150,6 +189,26 @@ public final class ProxyCommand implements Callable<Integer> {
                                 .orElse(""));
         new CountDownLatch(1).await();
         return 0;
+    }
+
+    private Supplier<TlsProxy> alone(TlsProxy.Builder builder) {
+        refuse(List.of("--fleet", "--secret-file"), " needs --url.");
+        List<RouteSource> sources = RouteArguments.sources(spec);
+        return () -> builder.startWatching(sources);
+    }
+
+    private Supplier<TlsProxy> inFleet(TlsProxy.Builder builder, String store) {
+        refuse(RouteArguments.OPTIONS, " does not go with --url. Give it to plait proxy route put.");
+        FleetSecret secret = secretOption.read(spec);
+        return () -> builder.startInFleet(store, fleet, secret);
+    }
+
+    private void refuse(List<String> options, String why) {
+        for (String option : options) {
+            if (spec.commandLine().getParseResult().hasMatchedOption(option)) {
+                throw new ParameterException(spec.commandLine(), option + why);
+            }
+        }
     }
 
     private TlsProxy.Builder configure() {

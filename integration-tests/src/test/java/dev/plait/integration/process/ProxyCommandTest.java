@@ -4,8 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.plait.cli.Main;
+import dev.plait.cli.internal.Commands;
 import dev.plait.codec.JpegCodec;
+import dev.plait.server.PlaitServer;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -13,6 +18,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -75,8 +81,13 @@ class ProxyCommandTest {
         assertThat(succeeds("h2load --h1 -n 200 -c 20 https://127.0.0.1:" + port))
                 .contains("200 succeeded, 0 failed");
 
+        String cached = sClient + " -tls1_2 -no_ticket -servername b.test";
+        succeeds(cached + " -sess_out session");
         certificate("a", "ec -pkeyopt ec_paramgen_curve:P-384");
-        succeeds("for i in $(seq 300); do " + curl("a", "--cacert a.crt") + " && exit; sleep 0.1; done; exit 1");
+        await(curl("a", "--cacert a.crt"));
+        assertThat(succeeds(cached + " -sess_in session"))
+                .as("another route's cache is kept")
+                .contains("Reused, TLSv1.2");
 
         Process open = new ProcessBuilder("openssl", "s_client", "-quiet", "-connect", "127.0.0.1:" + port).start();
         resources.add(open::destroyForcibly);
@@ -134,6 +145,69 @@ class ProxyCommandTest {
             assertThat(result.status() + " " + result.out())
                     .isEqualTo(mistake.getValue().substring(0, 2));
         }
+    }
+
+    @Test
+    void followsWhatTheFleetsCommandsStore() throws Exception {
+        PlaitServer store = PlaitServer.builder()
+                .data(directory.resolve("data"))
+                .listen("127.0.0.1:0")
+                .sync(false)
+                .start();
+        resources.add(store);
+        succeeds("openssl rand -base64 32 >cert");
+        String url = " --url " + store.url();
+        String first = web("first");
+        start(Programs.THIS_JDK, "--secret-file cert --metrics 127.0.0.1:0" + url);
+
+        assertThat(command("route put a.test,www.a.test --cert ./a.crt --key ./a.key --secret-file ./cert --backend "
+                        + first + url))
+                .isEqualTo("0 a.test,www.a.test\ta.test\t" + first + "\t-\n");
+        await(curl("a", "--cacert a.crt"));
+        assertThat(command("cert put b --cert ./b.crt --key ./b.key --secret-file ./cert" + url))
+                .contains("0 b\tecdsa", "No route uses");
+        assertThat(command("route put default --stored-cert b --client-ca ./a.crt --backend " + first + url))
+                .startsWith("0 default\tb");
+        assertThat(command("route put default --backend " + first + url)).contains("1 ", "checks client certificates");
+        assertThat(command("route put default --client-auth none --alpn http/1.1 --backend " + web("second") + url))
+                .startsWith("0 ");
+        await(curl("b", "--cacert b.crt") + " | grep second");
+
+        assertThat(command("route list --json" + url).lines())
+                .hasSize(2)
+                .last()
+                .asString()
+                .contains("\"alpn\": [\"http/1.1\"]");
+        assertThat(command("cert delete b" + url)).contains("1 ", "route default uses");
+        assertThat(command("route delete default" + url) + command("cert delete b" + url))
+                .isEqualTo("0 0 ");
+        assertThat(command("route delete www.a.test" + url)).contains("1 ", "first host");
+        assertThat(command("cert list" + url)).startsWith("0 a.test\trsa").hasLineCount(1);
+        assertThat(command("cert list --fleet other" + url)).contains("1 ", "no fleet other");
+        assertThat(command("--fleet other cert list" + url)).startsWith("2 Put --fleet after");
+        assertThat(command("--backend " + first + url)).startsWith("2 --backend does not go with --url");
+
+        store.close();
+        assertThat(succeeds(curl("a", "--cacert a.crt"))).isEqualTo("first");
+        proxy.toHandle().destroy();
+        assertThat(proxy.waitFor()).isZero();
+    }
+
+    /** Runs in this process, and returns the status and all that was printed. */
+    private String command(String line) {
+        StringWriter said = new StringWriter();
+        int status = Commands.of(Main.class)
+                .setOut(new PrintWriter(said))
+                .setErr(new PrintWriter(said))
+                .execute(Stream.of(("proxy " + line).split(" "))
+                        .map(word ->
+                                word.startsWith("./") ? directory.resolve(word).toString() : word)
+                        .toArray(String[]::new));
+        return status + " " + said;
+    }
+
+    private void await(String script) throws Exception {
+        succeeds("for i in $(seq 300); do " + script + " && exit; sleep 0.1; done; exit 1");
     }
 
     /** Returns the URL of the metrics. */

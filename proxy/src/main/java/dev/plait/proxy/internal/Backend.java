@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.slf4j.Logger;
@@ -69,11 +70,14 @@ final class Backend {
         }
     }
 
-    /** Resolves the name again and, unless a client has just got through, tries to connect. Blocks. */
-    void probe(Duration timeout) {
-        if (!probing.compareAndSet(false, true)) {
-            return;
+    /** Resolves the name again and, unless a client has just got through, tries to connect. One at a time is under way. */
+    void probe(Executor threads, Duration timeout) {
+        if (probing.compareAndSet(false, true)) {
+            threads.execute(() -> probe(timeout));
         }
+    }
+
+    private void probe(Duration timeout) {
         try {
             try {
                 resolve();

@@ -19,6 +19,10 @@ final class Metrics {
     final LongAdder bytesToClients = new LongAdder();
     final LongAdder droppedLogLines = new LongAdder();
     final LongAdder refusedUpdates = new LongAdder();
+    /** Negative outside a fleet. */
+    volatile long fleetAddress = -1;
+
+    volatile boolean storeUp;
     private final LongAdder fullHandshakes = new LongAdder();
     private final LongAdder resumedHandshakes = new LongAdder();
     private final Map<Outcome, LongAdder> ended = new EnumMap<>(Outcome.class);
@@ -64,7 +68,13 @@ final class Metrics {
                             "route=\"" + route.name() + "\",key=\"" + (identity.isRsa() ? "rsa" : "ecdsa") + '"',
                             identity.chain().get(0).getNotAfter().toInstant().getEpochSecond()));
         }
-        page.family("refused_updates_total", "Changes of files that could not be used.")
+        if (fleetAddress >= 0) {
+            page.family("store_up", "Whether the proxy hears of its fleet's changes.")
+                    .add("", storeUp ? 1 : 0);
+            page.family("fleet_address", "The address in the log as of which the routes are served.")
+                    .add("", fleetAddress);
+        }
+        page.family("refused_updates_total", "Changes of configuration that could not be used.")
                 .add("", refusedUpdates.sum());
         page.family("gpu_signatures_total", "Signatures that the GPU made.")
                 .add("", offload == null ? 0 : offload.signed());

@@ -83,8 +83,8 @@ public final class Reloader {
             readNanos = nowNanos;
             try {
                 Route next = source.read().get();
-                // BoringSSL may refuse what the JDK took, and that must not fail the other routes' update.
-                TlsContext.of(next, server.config().ticketKeys(), null).release();
+                // A refusal by BoringSSL must not fail the other routes' update.
+                TlsContext.check(next.identities(), next.clientIssuers());
                 route = next;
                 refusal = null;
                 LOG.info("The route {} now serves {}.", route.name(), route.identities());

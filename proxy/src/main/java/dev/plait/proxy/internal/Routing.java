@@ -8,11 +8,14 @@ import dev.plait.proxy.internal.tls.TlsContext;
 import io.netty.util.AbstractReferenceCounted;
 import io.netty.util.ReferenceCounted;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -47,27 +50,22 @@ final class Routing extends AbstractReferenceCounted {
     final ProxyConfig config;
     final Map<Backend.Key, Backend> backends = new LinkedHashMap<>();
     private final Map<String, Target> byHost = new HashMap<>();
+    private final Map<Route, Target> byRoute = new HashMap<>();
     private final List<TlsContext> contexts = new ArrayList<>();
     private @Nullable Target fallback;
 
-    /** Blocks to resolve new backends. Those that are known already keep their state. */
-    Routing(ProxyConfig config, Map<Backend.Key, Backend> known, @Nullable Offload offload) {
+    /**
+     * Blocks to resolve new backends. The routes and backends that the old one had keep their state, so a change costs
+     * little however many there are, and empties no other route's session cache.
+     */
+    Routing(ProxyConfig config, @Nullable Routing old, @Nullable Offload offload) {
         this.config = config;
         try {
             for (Route route : config.routes()) {
-                Offload.Signer signer = offload == null ? null : offload.signerFor(route);
-                List<Backend> pool = route.backends().stream()
-                        .map(backend -> backends.computeIfAbsent(
-                                new Backend.Key(Endpoint.parse(backend), route.proxyProtocol()),
-                                key -> known.containsKey(key) ? known.get(key) : new Backend(key)))
-                        .toList();
-                Target target = new Target(
-                        route,
-                        context(route, null),
-                        signer,
-                        signer == null ? null : context(route, signer),
-                        pool,
-                        new AtomicInteger());
+                Target known = old == null ? null : old.byRoute.get(route);
+                Target target =
+                        known != null ? keep(known) : make(route, old == null ? Map.of() : old.backends, offload);
+                byRoute.put(route, target);
                 route.hosts().forEach(host -> byHost.put(host, target));
                 if (route.hosts().isEmpty()) {
                     fallback = target;
@@ -76,6 +74,9 @@ final class Routing extends AbstractReferenceCounted {
         } catch (RuntimeException e) {
             deallocate();
             throw e;
+        }
+        if (old != null && !old.config.ticketKeys().equals(config.ticketKeys())) {
+            contexts.forEach(context -> context.setTicketKeys(config.ticketKeys()));
         }
     }
 
@@ -89,6 +90,53 @@ final class Routing extends AbstractReferenceCounted {
         Target exact = byHost.get(name);
         int dot = name.indexOf('.');
         return exact != null ? exact : dot > 0 ? byHost.getOrDefault("*" + name.substring(dot), fallback) : fallback;
+    }
+
+    /** A client chooses its route, so one route without the check opens the backend to all. */
+    Set<String> openDoors() {
+        Map<String, String> open = new HashMap<>();
+        Set<String> warnings = new LinkedHashSet<>();
+        for (Route route : config.routes()) {
+            if (route.clientIssuers().isEmpty()) {
+                route.backends().forEach(backend -> open.putIfAbsent(backend, route.name()));
+            }
+        }
+        for (Route route : config.routes()) {
+            for (String backend : route.backends()) {
+                if (!route.clientIssuers().isEmpty() && open.containsKey(backend)) {
+                    warnings.add("The route " + route.name() + " checks client certificates, but the route "
+                            + open.get(backend) + " leads to its backend " + backend + " without.");
+                }
+            }
+        }
+        return warnings;
+    }
+
+    private Target keep(Target target) {
+        target.backends.forEach(backend -> backends.put(backend.key, backend));
+        for (TlsContext context : Arrays.asList(target.direct, target.offloaded)) {
+            if (context != null) {
+                context.retain();
+                contexts.add(context);
+            }
+        }
+        return target;
+    }
+
+    private Target make(Route route, Map<Backend.Key, Backend> known, @Nullable Offload offload) {
+        Offload.Signer signer = offload == null ? null : offload.signerFor(route);
+        List<Backend> pool = route.backends().stream()
+                .map(backend -> backends.computeIfAbsent(
+                        new Backend.Key(Endpoint.parse(backend), route.proxyProtocol()),
+                        key -> known.containsKey(key) ? known.get(key) : new Backend(key)))
+                .toList();
+        return new Target(
+                route,
+                context(route, null),
+                signer,
+                signer == null ? null : context(route, signer),
+                pool,
+                new AtomicInteger());
     }
 
     private TlsContext context(Route route, Offload.@Nullable Signer signer) {

@@ -19,13 +19,11 @@ import io.netty.util.IllegalReferenceCountException;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -39,6 +37,7 @@ public final class Server {
     /** A side stops reading above the high mark, so a direction holds at most that and one read. */
     static final WriteBufferWaterMark BACKLOG = new WriteBufferWaterMark(32 << 10, 64 << 10);
 
+    private static final int MAX_PROBES = 64;
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
     private static final RecvByteBufAllocator READS =
             new AdaptiveRecvByteBufAllocator(2048, 4096, 128 << 10).maxMessagesPerRead(16);
@@ -48,8 +47,15 @@ public final class Server {
     final Metrics metrics = new Metrics();
     private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
     private final EventLoopGroup loops;
-    private final ExecutorService probes =
-            Executors.newCachedThreadPool(new DefaultThreadFactory("plait-proxy-probe", true));
+    /** Its queue holds at most one probe for each backend. */
+    private final ThreadPoolExecutor probes = new ThreadPoolExecutor(
+            MAX_PROBES,
+            MAX_PROBES,
+            1,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            new DefaultThreadFactory("plait-proxy-probe", true));
+
     private final AtomicLong quietUntilNanos = new AtomicLong(System.nanoTime());
     private final @Nullable AccessLog accessLog;
     private final Channel listener;
@@ -60,7 +66,7 @@ public final class Server {
     public Server(Settings settings, ProxyConfig config) {
         TlsContext.requireLibrary();
         this.settings = settings;
-        this.routing = new Routing(config, Map.of(), settings.offload());
+        this.routing = new Routing(config, null, settings.offload());
         this.loops = Transport.newLoops(settings.threads());
         AccessLog log = null;
         try {
@@ -74,7 +80,8 @@ public final class Server {
             release(log);
             throw e;
         }
-        warnOfOpenDoors(config);
+        routing.openDoors().forEach(LOG::warn);
+        probes.allowCoreThreadTimeOut(true);
         long interval = settings.healthInterval().toNanos();
         loops.scheduleWithFixedDelay(this::probe, interval, interval, TimeUnit.NANOSECONDS);
     }
@@ -97,8 +104,10 @@ public final class Server {
             throw new PlaitException("The proxy has stopped. Start another.");
         }
         Routing old = routing;
-        routing = new Routing(config, old.backends, settings.offload());
+        routing = new Routing(config, old, settings.offload());
         old.release();
+        Set<String> told = old.openDoors();
+        routing.openDoors().stream().filter(door -> !told.contains(door)).forEach(LOG::warn);
     }
 
     public String metrics() {
@@ -107,6 +116,14 @@ public final class Server {
 
     public void onRefusedUpdate() {
         metrics.refusedUpdates.increment();
+    }
+
+    public void onStore(boolean up) {
+        metrics.storeUp = up;
+    }
+
+    public void onFleetAddress(long address) {
+        metrics.fleetAddress = address;
     }
 
     /** Stops accepting, lets connections finish for at most the given time, and cuts those that remain. */
@@ -210,7 +227,7 @@ public final class Server {
     }
 
     private void probe() {
-        routing.backends.values().forEach(backend -> probes.execute(() -> backend.probe(settings.connectTimeout())));
+        routing.backends.values().forEach(backend -> backend.probe(probes, settings.connectTimeout()));
     }
 
     private void release(@Nullable AccessLog log) {
@@ -220,23 +237,6 @@ public final class Server {
         if (log != null) {
             log.close();
         }
-    }
-
-    /** A client chooses its route, so one route without the check opens the backend to all. */
-    private static void warnOfOpenDoors(ProxyConfig config) {
-        Map<String, String> open = new HashMap<>();
-        config.routes().stream()
-                .filter(route -> route.clientIssuers().isEmpty())
-                .forEach(route -> route.backends().forEach(backend -> open.putIfAbsent(backend, route.name())));
-        config.routes().stream()
-                .filter(route -> !route.clientIssuers().isEmpty())
-                .forEach(route -> route.backends().stream()
-                        .filter(open::containsKey)
-                        .forEach(backend -> LOG.warn(
-                                "The route {} checks client certificates, but the route {} leads to its backend {} without.",
-                                route.name(),
-                                open.get(backend),
-                                backend)));
     }
 
     private static String addressOf(Endpoint asked, Channel channel) {

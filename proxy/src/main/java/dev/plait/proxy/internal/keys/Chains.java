@@ -171,13 +171,14 @@ public final class Chains {
         }
     }
 
-    private static boolean isCurrent(X509Certificate certificate) {
+    public static boolean isCurrent(X509Certificate certificate) {
         Instant now = Instant.now();
         return !now.isBefore(certificate.getNotBefore().toInstant())
                 && !now.isAfter(certificate.getNotAfter().toInstant());
     }
 
-    private static String lapse(X509Certificate certificate) {
+    /** How a certificate that is not current falls short. */
+    public static String lapse(X509Certificate certificate) {
         Instant start = certificate.getNotBefore().toInstant();
         return Instant.now().isBefore(start)
                 ? "is not valid until " + start

@@ -94,7 +94,11 @@ public final class KeyFile {
 
     /** The first line of a file. */
     public static char[] password(Path path) {
-        return Pem.text(bytesOf(path)).lines().findFirst().orElse("").toCharArray();
+        return text(path).lines().findFirst().orElse("").toCharArray();
+    }
+
+    public static String text(Path path) {
+        return Pem.text(bytesOf(path));
     }
 
     public List<X509Certificate> certificates() {

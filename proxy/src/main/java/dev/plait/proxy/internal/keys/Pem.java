@@ -2,8 +2,13 @@ package dev.plait.proxy.internal.keys;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.plait.runtime.PlaitException;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HexFormat;
@@ -34,6 +39,39 @@ public final class Pem {
     public static byte[] write(String label, byte[] der) {
         String body = Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(der);
         return ("-----BEGIN " + label + "-----\n" + body + "\n-----END " + label + "-----\n").getBytes(UTF_8);
+    }
+
+    public static String ofCertificates(List<X509Certificate> certificates) {
+        StringBuilder text = new StringBuilder();
+        try {
+            for (X509Certificate certificate : certificates) {
+                text.append(new String(write("CERTIFICATE", certificate.getEncoded()), UTF_8));
+            }
+        } catch (CertificateException e) {
+            throw new IllegalArgumentException(e);
+        }
+        return text.toString();
+    }
+
+    /** Reads what {@link #ofCertificates} wrote. Only empty text gives none. */
+    public static List<X509Certificate> certificates(String text) {
+        if (text.isEmpty()) {
+            return List.of();
+        }
+        try {
+            List<X509Certificate> found =
+                    CertificateFactory.getInstance("X.509")
+                            .generateCertificates(new ByteArrayInputStream(text.getBytes(UTF_8)))
+                            .stream()
+                            .map(X509Certificate.class::cast)
+                            .toList();
+            if (found.isEmpty()) {
+                throw new CertificateException("there is none");
+            }
+            return found;
+        } catch (CertificateException e) {
+            throw new PlaitException("A stored certificate is damaged (" + e.getMessage() + "). Put it again.", e);
+        }
     }
 
     /** Windows PowerShell writes UTF-16, with a byte order mark. */

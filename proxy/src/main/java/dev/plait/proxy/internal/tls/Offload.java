@@ -45,6 +45,9 @@ public final class Offload {
     private static final long REST_SECONDS = 10;
     private static final int TRIALS = 5;
 
+    /** The threshold after a failed trial. It is remembered, or a GPU that hangs would hold up each route in turn. */
+    private static final int NEVER = -1;
+
     /** {@link BatchedRsa#apply}. */
     public interface Engine {
         CompletableFuture<byte[]> apply(BatchedRsa.Key key, byte[] block);
@@ -75,11 +78,11 @@ public final class Offload {
                     LOG.warn("The GPU's kernel does not take the key of {}, so the CPU signs for it.", identity);
                     return null;
                 }
-                Integer threshold = fixedThreshold != null
+                int threshold = fixedThreshold != null
                         ? fixedThreshold
                         : thresholdByBits.computeIfAbsent(
                                 prepared.modulusBits(), bits -> calibrate(identity, prepared));
-                return threshold == null ? null : new Signer(key, prepared, threshold);
+                return threshold == NEVER ? null : new Signer(key, prepared, threshold);
             }
         }
         return null;
@@ -93,7 +96,7 @@ public final class Offload {
         return fallbacks.sum();
     }
 
-    private @Nullable Integer calibrate(Identity identity, BatchedRsa.Key key) {
+    private int calibrate(Identity identity, BatchedRsa.Key key) {
         byte[] block = RsaPadding.PKCS1_SHA256.encode(new byte[0], key.modulusBits());
         byte[] expected = onCpu(identity.key(), block);
         long gpuNanos = Long.MAX_VALUE;
@@ -109,8 +112,11 @@ public final class Offload {
                 }
             }
         } catch (CompletionException | RsaException e) {
-            LOG.warn("The GPU failed its trial, so the CPU signs for {}: {}", identity, e.getMessage());
-            return null;
+            LOG.warn(
+                    "The GPU failed its trial, so the CPU signs for keys of {} bits: {}",
+                    key.modulusBits(),
+                    e.getMessage());
+            return NEVER;
         }
         long cpuNanos = cpuNanos(identity);
         int threshold = (int) (gpuNanos / cpuNanos) + 1;
@@ -221,7 +227,8 @@ public final class Offload {
                                 onFailure(failure);
                                 return onCpu(key, block);
                             },
-                            ForkJoinPool.commonPool())
+                            // Given the pool itself, a JVM with two processors or fewer starts a thread for each task.
+                            task -> ForkJoinPool.commonPool().execute(task))
                     .whenComplete((signature, failure) -> {
                         if (failure == null) {
                             callback.onSuccess(ssl, signature);

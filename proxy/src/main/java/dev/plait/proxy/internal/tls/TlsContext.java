@@ -18,10 +18,8 @@ import io.netty.internal.tcnative.SessionTicketKey;
 import io.netty.util.AbstractReferenceCounted;
 import io.netty.util.ReferenceCountUtil;
 import io.netty.util.ReferenceCounted;
-import java.io.ByteArrayOutputStream;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
-import java.security.cert.CertificateEncodingException;
 import java.security.cert.X509Certificate;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -55,21 +53,40 @@ public final class TlsContext extends AbstractReferenceCounted {
 
     /** With a signer, it makes the RSA signatures in place of BoringSSL. The two kinds resume each other's tickets. */
     public static TlsContext of(Route route, List<TicketKey> ticketKeys, @Nullable AsyncSSLPrivateKeyMethod signer) {
+        return make(route.identities(), context -> {
+            context.negotiate(route);
+            context.identify(route.identities(), signer);
+            context.trust(route.clientIssuers(), route.clientCertificateOptional());
+            context.resume(route);
+            context.setTicketKeys(ticketKeys);
+        });
+    }
+
+    /** Throws if BoringSSL refuses any of these, which it may though the JDK took them. */
+    public static void check(List<Identity> identities, List<X509Certificate> clientIssuers) {
+        requireLibrary();
+        make(identities.isEmpty() ? "the clients' issuers" : identities, context -> {
+                    context.identify(identities, null);
+                    context.trust(clientIssuers, false);
+                })
+                .release();
+    }
+
+    private interface Setup {
+        void apply(TlsContext context) throws Exception; // tcnative throws plain Exceptions.
+    }
+
+    private static TlsContext make(Object subject, Setup setup) {
         TlsContext context = null;
         try {
             context = new TlsContext(
                     SSLContext.make(SSL.SSL_PROTOCOL_TLSV1_2 | SSL.SSL_PROTOCOL_TLSV1_3, SSL.SSL_MODE_SERVER));
-            context.negotiate(route);
-            context.identify(route, signer);
-            context.trust(route);
-            context.resume(route, ticketKeys);
+            setup.apply(context);
             return context;
-        } catch (Exception e) { // tcnative throws plain Exceptions.
+        } catch (Exception e) {
             ReferenceCountUtil.release(context);
             throw new PlaitException(
-                    "BoringSSL refuses " + route.identities() + ": " + e.getMessage()
-                            + ". Have the certificate issued again.",
-                    e);
+                    "BoringSSL refuses " + subject + ": " + e.getMessage() + ". Have the certificate issued again.", e);
         }
     }
 
@@ -102,9 +119,9 @@ public final class TlsContext extends AbstractReferenceCounted {
         }
     }
 
-    private void identify(Route route, @Nullable AsyncSSLPrivateKeyMethod signer) throws Exception {
+    private void identify(List<Identity> identities, @Nullable AsyncSSLPrivateKeyMethod signer) throws Exception {
         // BoringSSL takes the first credential that suits the client, and ECDSA is the cheaper.
-        for (Identity identity : route.identities().stream()
+        for (Identity identity : identities.stream()
                 .sorted(Comparator.comparing(Identity::isRsa))
                 .toList()) {
             try (Bio chain = new Bio(pem(identity.chain()));
@@ -143,20 +160,17 @@ public final class TlsContext extends AbstractReferenceCounted {
         }
     }
 
-    private void trust(Route route) throws Exception {
-        if (!route.clientIssuers().isEmpty()) {
-            try (Bio names = new Bio(pem(route.clientIssuers()))) {
+    private void trust(List<X509Certificate> issuers, boolean optional) throws Exception {
+        if (!issuers.isEmpty()) {
+            try (Bio names = new Bio(pem(issuers))) {
                 require(SSLContext.setCACertificateBio(address, names.address));
             }
-            SSLContext.setVerify(
-                    address,
-                    route.clientCertificateOptional() ? SSL.SSL_CVERIFY_OPTIONAL : SSL.SSL_CVERIFY_REQUIRED,
-                    10);
-            SSLContext.setCertVerifyCallback(address, new ClientTrust(route.clientIssuers()));
+            SSLContext.setVerify(address, optional ? SSL.SSL_CVERIFY_OPTIONAL : SSL.SSL_CVERIFY_REQUIRED, 10);
+            SSLContext.setCertVerifyCallback(address, new ClientTrust(issuers));
         }
     }
 
-    private void resume(Route route, List<TicketKey> ticketKeys) throws GeneralSecurityException {
+    private void resume(Route route) throws GeneralSecurityException {
         // A resumed handshake checks no certificate, so a ticket is good only where the rules for clients are the same.
         MessageDigest rules = MessageDigest.getInstance("SHA-256");
         rules.update((route.hosts() + " " + route.clientCertificateOptional()).getBytes(UTF_8));
@@ -165,6 +179,10 @@ public final class TlsContext extends AbstractReferenceCounted {
         SSLContext.setSessionCacheSize(address, CACHED_SESSIONS);
         SSLContext.setSessionCacheTimeout(address, SESSION_SECONDS);
         SSLContext.clearOptions(address, SSL.SSL_OP_NO_TICKET);
+    }
+
+    /** Safe while handshakes run, since tcnative keeps the keys under a lock of its own. */
+    public void setTicketKeys(List<TicketKey> ticketKeys) {
         SSLContext.setSessionTicketKeys(
                 address,
                 ticketKeys.stream()
@@ -189,12 +207,8 @@ public final class TlsContext extends AbstractReferenceCounted {
         return this;
     }
 
-    private static byte[] pem(List<X509Certificate> certificates) throws CertificateEncodingException {
-        ByteArrayOutputStream out = new ByteArrayOutputStream();
-        for (X509Certificate certificate : certificates) {
-            out.writeBytes(Pem.write("CERTIFICATE", certificate.getEncoded()));
-        }
-        return out.toByteArray();
+    private static byte[] pem(List<X509Certificate> certificates) {
+        return Pem.ofCertificates(certificates).getBytes(UTF_8);
     }
 
     private static void require(boolean accepted) throws GeneralSecurityException {
