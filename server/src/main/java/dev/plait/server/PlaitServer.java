@@ -2,6 +2,7 @@ package dev.plait.server;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plait.logunit.internal.disk.Disk;
 import dev.plait.logunit.internal.store.StoreOptions;
 import dev.plait.protocol.internal.layout.Layout;
 import dev.plait.protocol.internal.netty.NettyLoop;
@@ -46,7 +47,7 @@ public final class PlaitServer implements AutoCloseable {
     private static final long VOTE_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     static {
-        Backstage.open(server -> server.backstage);
+        Backstage.open(server -> server.backstage, Builder::launch);
     }
 
     private final Backstage backstage;
@@ -324,6 +325,10 @@ public final class PlaitServer implements AutoCloseable {
 
         /** Binds the port and recovers the directory, without waiting for other nodes. See {@link #awaitReady}. */
         public PlaitServer launch() {
+            return launch(null);
+        }
+
+        private PlaitServer launch(@Nullable Disk mirror) {
             Path directory = data;
             if (directory == null) {
                 throw new PlaitException("A server needs a data directory. Call data(...) first.");
@@ -352,8 +357,13 @@ public final class PlaitServer implements AutoCloseable {
                         : credentials != null || (Addresses.isLoopback(listen) && Addresses.isLoopback(address));
                 HostSettings objects = new HostSettings(
                         historyWindow, viewMemory, deploys ? DeployedClasses::new : log -> new BuiltInClasses());
-                RunningNode running =
-                        RunningNode.launch(loop, () -> Directories.open(directory, cold), store, objects, cluster);
+                RunningNode running = RunningNode.launch(
+                        loop,
+                        () -> mirror != null ? mirror : Directories.open(directory, cold),
+                        store,
+                        objects,
+                        cluster,
+                        mirror != null);
                 if (layouts != null) {
                     running.beforeRelease(closing(layouts, running));
                 }

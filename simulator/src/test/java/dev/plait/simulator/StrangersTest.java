@@ -11,7 +11,9 @@ import dev.plait.protocol.internal.message.Message.PeerHello;
 import dev.plait.protocol.internal.seam.Endpoint;
 import dev.plait.protocol.internal.seam.Link;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -110,6 +112,35 @@ class StrangersTest {
         stage.pass(100 * MILLISECOND);
         assertThat(heard).hasSize(3).startsWith(Message.NEWEST_VERSION).endsWith("closed");
         assertThat(heard.get(1)).asString().contains("versions 7 to 8", "Upgrade the older");
+    }
+
+    @Test
+    void nodesThatAlsoSpeakNewerVersionsReplaceTheOthersOneAtATime() {
+        Set<Integer> upgraded = new HashSet<>();
+        List<Integer> offeredBy = new ArrayList<>();
+        stage.world.wires.disguise = (from, message) ->
+                upgraded.contains(from) && message instanceof PeerHello m && offeredBy.add(from)
+                        ? new PeerHello(
+                                m.oldestVersion(),
+                                m.newestVersion() + 1,
+                                m.member(),
+                                m.run(),
+                                m.cluster(),
+                                m.formed(),
+                                m.seeds(),
+                                m.established(),
+                                m.uptimeMillis())
+                        : message;
+        for (Machine node : List.copyOf(stage.nodes.subList(0, 3))) {
+            upgraded.add(node.place);
+            node.stop(node::start);
+            stage.pass(10 * SECOND);
+            assertThat(offeredBy).contains(node.place);
+            assertThat(stage.layout().members()).hasSize(3);
+            stage.write(stage.client, "s");
+        }
+        stranger.removed = true;
+        stage.audit();
     }
 
     @Test

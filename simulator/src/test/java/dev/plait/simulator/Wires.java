@@ -16,6 +16,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -51,6 +52,9 @@ final class Wires {
 
     /** A message that matches is never sent. No network does that; it lets a scenario hold up the copying alone. */
     Predicate<Flight> vanish = flight -> false;
+
+    /** What a place's messages become as they leave. */
+    BiFunction<Integer, Message, Message> disguise = (from, message) -> message;
 
     Wires(World world) {
         this.world = world;
@@ -177,7 +181,7 @@ final class Wires {
             Flight flight = flightOf(message);
             if (!closed && !vanish.test(flight)) {
                 frame.clear();
-                Frames.write(frame, message);
+                Frames.write(frame, disguise.apply(host.place, message));
                 world.digest(ByteBuffer.wrap(frame.array()).getLong(0));
                 transmit(Signal.DATA, Frames.read(frame.array(), frame.size()));
                 world.trace(flight);

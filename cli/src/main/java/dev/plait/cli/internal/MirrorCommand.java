@@ -1,14 +1,20 @@
 package dev.plait.cli.internal;
 
+import dev.plait.logunit.internal.disk.Disk;
 import dev.plait.protocol.internal.thread.Waits;
 import dev.plait.runtime.UnavailableException;
-import dev.plait.runtime.internal.client.ThreadedLogClient;
+import dev.plait.server.PlaitServer;
+import dev.plait.server.internal.Backstage;
 import dev.plait.server.internal.backup.Mirror;
 import dev.plait.server.internal.backup.Progress;
 import dev.plait.server.internal.backup.Throttle;
+import dev.plait.server.internal.recover.OwnThreads;
+import dev.plait.server.internal.recover.StoreRunner;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -17,10 +23,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** Copies until SIGTERM. */
+/** Copies, and with {@code --listen} serves the copy, until SIGTERM. */
 @Command(
         name = "mirror",
-        description = "Keep a copy of a running store in a directory, ready to be promoted.",
+        description = "Keep a read-only copy of a running store, ready to be promoted.",
         subcommands = MirrorCommand.Promote.class,
         modelTransformer = CopyOptions.OptionalUrl.class)
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
@@ -48,6 +54,18 @@ public final class MirrorCommand implements Runnable {
     @Option(names = "--once", description = "Catch up, and exit.")
     private boolean once;
 
+    @Option(
+            names = "--listen",
+            paramLabel = "HOST:PORT",
+            description = "Let clients read the copy there. Port 0 takes any free one.")
+    private @Nullable String listen;
+
+    @Mixin
+    private PortOptions ports = new PortOptions();
+
+    private @Nullable PlaitServer server;
+    private @Nullable AdminPort admin;
+
     @Override
     public void run() {
         copying.requireUrl();
@@ -56,18 +74,50 @@ public final class MirrorCommand implements Runnable {
         if (directory == null) {
             throw new ParameterException(spec.commandLine(), "Missing required option: '--data=DIR'");
         }
+        Function<Disk, StoreRunner> runners = runners(directory);
         CompletableFuture<Boolean> clean = new CompletableFuture<>();
         Thread copier = Thread.currentThread();
         Thread stop = new Thread(() -> stop(copier, clean), "plait-stop");
-        try (ThreadedLogClient log = store.connect()) {
+        try {
             if (!once) {
                 Runtime.getRuntime().addShutdownHook(stop);
             }
-            new Mirror(log, throttle, new Reports()).run(directory);
+            new Mirror(store::connect, throttle, new Reports()).run(directory, runners);
             clean.complete(true);
         } finally {
             clean.complete(false);
+            if (admin != null) {
+                admin.close();
+            }
+            if (server != null) {
+                server.close();
+            }
         }
+    }
+
+    private Function<Disk, StoreRunner> runners(Path directory) {
+        String address = listen;
+        if (address == null) {
+            if (ports.isAnyGiven()) {
+                throw new ParameterException(
+                        spec.commandLine(),
+                        "--tls, --insecure, --max-request-rate and --admin are for the mirror's own port, so add"
+                                + " --listen. Credentials for the store go into its URL, as ?tls=DIR.");
+            }
+            return OwnThreads::open;
+        } else if (once) {
+            throw new ParameterException(
+                    spec.commandLine(), "With --once nobody could read the copy. Leave out that, or --listen.");
+        }
+        PlaitServer.Builder builder = PlaitServer.builder().data(directory);
+        Commands.set(spec, "--listen", address, builder::listen);
+        ports.applyTo(builder);
+        return disk -> {
+            PlaitServer launched = Backstage.launchMirror(builder, disk);
+            server = launched;
+            admin = ports.openAdminPort(launched, address);
+            return Backstage.of(launched).node().mirror();
+        };
     }
 
     /** Halts, because the JVM would otherwise report a clean stop on SIGTERM as status 143. */
@@ -85,6 +135,27 @@ public final class MirrorCommand implements Runnable {
         private boolean cutOff;
 
         @Override
+        public void onResumed(long address) {
+            if (server != null) {
+                announce(address);
+                cutOff = true;
+            }
+        }
+
+        private void announce(long address) {
+            Map<String, @Nullable Object> facts = Output.facts("ready", true, "address", address);
+            if (server != null) {
+                facts.put("url", server.url());
+            }
+            out.value(
+                    out.isJson()
+                            ? facts
+                            : "ready " + (server == null ? "" : server.url() + " ") + "at address " + address);
+            out.flush();
+            ready = true;
+        }
+
+        @Override
         public void onProgress(Progress progress) {
             bytes = progress.bytes();
             lines.accept(progress);
@@ -94,13 +165,10 @@ public final class MirrorCommand implements Runnable {
         public boolean onCaughtUp(long address) {
             lines.restart(bytes);
             if (!ready) {
-                out.value(
-                        out.isJson() ? Output.facts("ready", true, "address", address) : "ready at address " + address);
-                out.flush();
+                announce(address);
             } else if (cutOff) {
                 out.note("Caught up again, at address " + address + ".");
             }
-            ready = true;
             cutOff = false;
             return !once;
         }

@@ -1,12 +1,8 @@
 package dev.plait.cli.internal;
 
-import dev.plait.protocol.internal.seam.Endpoint;
 import dev.plait.runtime.PlaitException;
-import dev.plait.runtime.internal.client.StoreUrl;
 import dev.plait.server.PlaitServer;
 import dev.plait.server.Role;
-import dev.plait.server.internal.Addresses;
-import dev.plait.server.internal.Backstage;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -15,7 +11,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
-import lombok.extern.slf4j.Slf4j;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -32,7 +27,6 @@ import picocli.CommandLine.Spec;
         },
         sortOptions = false,
         preprocessor = Configuration.class)
-@Slf4j
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class ServerCommand implements Callable<Integer> {
     /** Ties a node to the process that started it, which may be killed without a chance to stop its children. */
@@ -99,30 +93,8 @@ public final class ServerCommand implements Callable<Integer> {
             description = "How much this node may copy from others each second (default: 64M).")
     private @Nullable Long catchUpRate;
 
-    @Option(
-            names = "--tls",
-            paramLabel = "DIR",
-            description =
-                    "Use mutual TLS on every port and check clients' rights, with a directory from plait certs issue --node.")
-    private @Nullable Path tls;
-
-    @Option(
-            names = "--insecure",
-            description = "Listen beyond loopback without TLS. Anybody who reaches the node has all rights.")
-    private boolean insecure;
-
-    @Option(
-            names = "--max-request-rate",
-            paramLabel = "N",
-            description = "Requests a second from one principal or, without TLS, one connection (default: 1000000).")
-    private @Nullable Long maxRequestRate;
-
-    @Option(
-            names = "--admin",
-            paramLabel = "HOST:PORT",
-            description =
-                    "Where to serve /health, /ready, /metrics and the console, or 'off' (default: four ports above --listen).")
-    private @Nullable String admin;
+    @Mixin
+    private PortOptions ports = new PortOptions();
 
     @Mixin
     private DiskOptions disk = new DiskOptions();
@@ -143,7 +115,6 @@ public final class ServerCommand implements Callable<Integer> {
     @Option(names = UNTIL_END_OF_INPUT, hidden = true)
     private boolean untilEndOfInput;
 
-    private @Nullable Endpoint adminAddress;
     private volatile int exitStatus;
 
     @Override
@@ -154,10 +125,11 @@ public final class ServerCommand implements Callable<Integer> {
             new Thread(() -> stopAtEndOfInput(server), "plait-input").start();
         }
         try {
-            openAdminPort(server);
+            // It ends with the process.
+            var unused = ports.openAdminPort(server, listen);
             if (server.awaitReady()) {
                 spec.commandLine().getOut().println("ready " + server.url());
-                BlobUpkeep.start(tls == null ? server.url() : StoreUrl.with(server.url(), StoreUrl.TLS, tls));
+                BlobUpkeep.start(ports.ownUrl(server));
             }
             server.awaitStop();
             return 0;
@@ -168,10 +140,7 @@ public final class ServerCommand implements Callable<Integer> {
     }
 
     private PlaitServer.Builder configure() {
-        PlaitServer.Builder builder =
-                PlaitServer.builder().data(data).sync(!noSync).insecure(insecure);
-        set("--tls", tls, builder::tls);
-        set("--max-request-rate", maxRequestRate, builder::maxRequestRate);
+        PlaitServer.Builder builder = PlaitServer.builder().data(data).sync(!noSync);
         set("--listen", listen, builder::listen);
         set("--seeds", seeds, builder::seeds);
         set("--zookeeper", zookeeper, builder::zookeeper);
@@ -180,40 +149,10 @@ public final class ServerCommand implements Callable<Integer> {
         set("--copies", copies, builder::copies);
         set("--catch-up-rate", catchUpRate, builder::catchUpRate);
         set("--allow-deploy", allowDeploy, builder::allowDeploy);
-        set("--admin", isAdminOff() ? null : admin, text -> {
-            Endpoint address = Addresses.parse(text);
-            Addresses.requireProtection(address, tls != null, insecure);
-            adminAddress = address;
-        });
+        ports.applyTo(builder);
         disk.applyTo(builder);
         objects.applyTo(builder);
         return builder;
-    }
-
-    private boolean isAdminOff() {
-        return admin != null && admin.strip().equalsIgnoreCase("off");
-    }
-
-    /** It ends with the process. A port that nobody asked for is not worth stopping the node for. */
-    private void openAdminPort(PlaitServer server) {
-        if (isAdminOff()) {
-            return;
-        }
-        Endpoint own = Backstage.of(server).listen();
-        boolean anyPort = Addresses.parse(listen).port() == 0 || own.port() + AdminPort.OFFSET > 65535;
-        Endpoint address = adminAddress != null
-                ? adminAddress
-                : new Endpoint(own.host(), anyPort ? 0 : own.port() + AdminPort.OFFSET);
-        try {
-            log.info("The console, /health, /ready and /metrics are at {}", new AdminPort(server, address).url());
-        } catch (IOException e) {
-            String problem = "Cannot serve the console and metrics on " + address + ": " + e.getMessage()
-                    + ". Choose another port with --admin.";
-            if (adminAddress != null) {
-                throw new PlaitException(problem, e);
-            }
-            log.warn("{}", problem);
-        }
     }
 
     private <T> void set(String option, @Nullable T value, Consumer<T> setter) {

@@ -55,7 +55,8 @@ public final class StatusCommand implements Runnable {
 
     static Map<String, Object> factsOf(NodeStatus status) {
         Map<String, Object> facts = new LinkedHashMap<>();
-        facts.put("state", status.fullReason() == null ? "serving" : "full");
+        // A store's first epoch is 1, so only a mirror serves in the one before.
+        facts.put("state", status.fullReason() != null ? "full" : status.epoch() == 0 ? "mirror" : "serving");
         if (status.fullReason() != null) {
             facts.put("reason", status.fullReason());
         }

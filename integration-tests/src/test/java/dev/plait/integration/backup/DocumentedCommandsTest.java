@@ -34,6 +34,7 @@ class DocumentedCommandsTest extends WithStore {
         for (String command : commands) {
             String[] words = Arrays.stream(command.split(" +"))
                     .skip(1)
+                    .map(word -> word.equals("127.0.0.1:7410") ? "127.0.0.1:0" : word)
                     .map(word -> word.startsWith("plait://")
                             ? server.url()
                             : word.startsWith("/") ? path(word.substring(1)).toString() : word)
@@ -65,7 +66,10 @@ class DocumentedCommandsTest extends WithStore {
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         try {
-            assertThat(process.inputReader(UTF_8).readLine()).startsWith("ready");
+            String ready = process.inputReader(UTF_8).readLine();
+            assertThat(ready).matches("ready plait://\\S+ at address \\d+");
+            assertThat(succeeds("map", "get", "--url", ready.split(" ", -1)[1], "prices", "tea"))
+                    .contains("3");
             process.toHandle().destroy();
             assertThat(process.waitFor()).isZero();
         } finally {

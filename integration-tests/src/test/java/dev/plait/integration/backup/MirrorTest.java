@@ -49,7 +49,7 @@ class MirrorTest extends WithStore {
     private boolean mirrorUntilKilled(int steps) {
         int[] left = {steps};
         try {
-            new Mirror(log, Throttle.YIELDING, new Quiet() {
+            new Mirror(() -> connect(server.url()), Throttle.YIELDING, new Quiet() {
                         @Override
                         public void onProgress(Progress progress) {
                             if (--left[0] == 0) {
@@ -150,7 +150,7 @@ class MirrorTest extends WithStore {
         CountDownLatch missed = new CountDownLatch(1);
         String address = server.url().substring("plait://".length());
         try (ThreadedLogClient impatient = LogClients.connect(server.url(), Duration.ofSeconds(2), true)) {
-            Thread mirror = new Thread(() -> new Mirror(impatient, Throttle.YIELDING, new Quiet() {
+            Thread mirror = new Thread(() -> new Mirror(() -> impatient, Throttle.YIELDING, new Quiet() {
                         @Override
                         public boolean onCaughtUp(long address) {
                             reached.set(address);
@@ -189,7 +189,11 @@ class MirrorTest extends WithStore {
         mirrorOnce();
         Path mirror = path("mirror");
 
-        assertThatThrownBy(() -> Plait.connect("file:" + mirror)).isInstanceOf(StorageException.class);
+        assertThatThrownBy(() -> Plait.connect("file:" + mirror))
+                .isInstanceOf(StorageException.class)
+                .hasMessageContaining("--listen");
+        assertThat(fails(2, "mirror", "--url", server.url(), "--data", mirror, "--tls", "x"))
+                .contains("add --listen");
         assertThat(succeeds("fsck", mirror)).contains("intact", "mirror, through address 1");
         assertThat(fails(1, "mirror", "--url", "mem:", "--data", mirror, "--once"))
                 .contains("is a mirror of store");

@@ -2,12 +2,14 @@ package dev.plait.integration.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.plait.protocol.internal.entry.Limits;
 import dev.plait.protocol.internal.entry.Origin;
 import dev.plait.protocol.internal.entry.Part;
 import dev.plait.protocol.internal.entry.Proposal;
 import dev.plait.protocol.internal.entry.Write;
+import dev.plait.protocol.internal.message.Message;
 import dev.plait.protocol.internal.message.Message.EntryReply;
 import dev.plait.protocol.internal.message.Message.Farewell;
 import dev.plait.protocol.internal.message.Message.GetMark;
@@ -22,12 +24,17 @@ import dev.plait.protocol.internal.message.Message.Welcome;
 import dev.plait.runtime.Plait;
 import dev.plait.server.PlaitServer;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -72,6 +79,28 @@ class BadConnectionsTest {
         Goodbye goodbye = (Goodbye) raw.next();
         assertThat(goodbye.farewell()).isEqualTo(Farewell.INCOMPATIBLE);
         assertThat(goodbye.reason()).contains("versions 7 to 9", "Upgrade");
+    }
+
+    @Test
+    void aNewerClientIsServedInTheNewestVersionThatBothSpeak() throws IOException {
+        raw.write(RawClient.frame(new Hello(Message.OLDEST_VERSION, Message.NEWEST_VERSION + 3, null, 0, 0)));
+        assertThat(((Message.Welcome) raw.next()).version()).isEqualTo(Message.NEWEST_VERSION);
+        raw.write(RawClient.frame(new GetMark(1)));
+        assertThat(raw.next()).isInstanceOf(Message.MarkReply.class);
+    }
+
+    @Test
+    void aClientLeavesAServerThatChoosesAVersionItDidNotOffer() throws Exception {
+        try (ServerSocket newer = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            CompletableFuture<Plait> client =
+                    CompletableFuture.supplyAsync(() -> Plait.connect("plait://127.0.0.1:" + newer.getLocalPort()));
+            try (Socket socket = newer.accept()) {
+                socket.getOutputStream()
+                        .write(RawClient.frame(new Message.Welcome(99, UUID.randomUUID(), 1, 1, 0, List.of())));
+                assertThatThrownBy(client::join)
+                        .hasMessageContaining("protocol version 99, which this client did not offer");
+            }
+        }
     }
 
     @Test

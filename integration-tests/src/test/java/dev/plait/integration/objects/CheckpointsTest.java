@@ -1,10 +1,14 @@
 package dev.plait.integration.objects;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.plait.integration.objects.Fixtures.Counter;
 import dev.plait.integration.objects.Fixtures.Stock;
+import dev.plait.protocol.internal.entry.Part;
+import dev.plait.protocol.internal.entry.Proposal;
+import dev.plait.protocol.internal.entry.Write;
 import dev.plait.runtime.Accessor;
 import dev.plait.runtime.Bytes;
 import dev.plait.runtime.ClosedException;
@@ -19,9 +23,14 @@ import dev.plait.runtime.Unchecked;
 import dev.plait.runtime.View;
 import dev.plait.runtime.internal.client.LogAccess;
 import dev.plait.runtime.internal.client.LogClients;
+import dev.plait.runtime.internal.client.Outcome;
 import dev.plait.runtime.internal.codec.Codecs;
 import dev.plait.runtime.internal.engine.Engine;
+import dev.plait.runtime.internal.life.Event;
+import dev.plait.runtime.internal.life.Lifeline;
+import dev.plait.runtime.internal.life.Manifest;
 import dev.plait.runtime.internal.life.ObjectName;
+import dev.plait.runtime.internal.object.Life;
 import dev.plait.runtime.internal.view.ViewSettings;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -59,6 +68,12 @@ class CheckpointsTest extends WithServer {
         return Bytes.of(bytes);
     }
 
+    private static long append(LogAccess log, Write write) {
+        return ((Outcome.Committed) log.append(Proposal.unconditional(List.of(write)), Map.of(), log.deadline())
+                        .await())
+                .address();
+    }
+
     private long trimOf(String object) {
         try (LogAccess log = LogClients.connect(url, Duration.ofSeconds(30), true)) {
             return log.bounds(ObjectName.root(object).stream(), log.deadline())
@@ -82,6 +97,25 @@ class CheckpointsTest extends WithServer {
         assertThat(fresh.statistics().entriesPlayed()).isLessThan(100);
         assertThat(trimOf("c")).isGreaterThan(400);
         assertThat(behind.next()).isEqualTo(501);
+    }
+
+    @Test
+    void aManifestThatClaimsMoreThanItsPartsTakesNoMemoryForIt() {
+        plait.open("c", Counter.class).next();
+        ObjectName name = ObjectName.root("c");
+        try (LogAccess log = LogClients.connect(url, Duration.ofSeconds(30), true)) {
+            Life life = new Lifeline(log, name).latest().life();
+            long part = append(log, Write.whole(Part.data(name.checkpointStream(), new byte[8])));
+            // The JVM has no array of the largest size, so an attempt to make one would be an error of another kind.
+            Map<List<Long>, Integer> claims = Map.of(
+                    List.of(part), Integer.MAX_VALUE, List.of(part, part), 16, List.of(part - 1), 8, List.of(), 8);
+            claims.forEach((parts, bytes) -> {
+                Manifest forged = new Manifest(plait.address(), Instant.EPOCH, 0, List.of(), 0, 0, bytes, 8, parts);
+                append(log, Event.of(Event.Kind.CHECKPOINT, life, 0, forged).toWrite(name));
+                assertThatThrownBy(() -> newClient().open("c", Counter.class).count())
+                        .hasMessageContaining("does not match its parts");
+            });
+        }
     }
 
     @Test

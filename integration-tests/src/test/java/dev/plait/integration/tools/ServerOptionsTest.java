@@ -1,6 +1,7 @@
 package dev.plait.integration.tools;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.plait.cli.internal.Durations;
 import dev.plait.integration.process.Programs;
@@ -50,7 +51,15 @@ class ServerOptionsTest {
     }
 
     @Test
-    void localClusterGivesItsNodesTheWindow() throws Exception {
+    void localClusterGivesItsNodesTheWindowAndTheirCredentials() throws Exception {
+        String ca = "--ca=" + directory.resolve("ca");
+        Path node = directory.resolve("node");
+        Path ops = directory.resolve("ops");
+        assertThat(List.of(
+                        Cli.run("certs", "init", ca),
+                        Cli.run("certs", "issue", "node", ca, "--out=" + node, "--node", "--host=127.0.0.1"),
+                        Cli.run("certs", "issue", "ops", ca, "--out=" + ops, "--admin=*")))
+                .allMatch(result -> result.status() == 0);
         Process cluster = new ProcessBuilder(Programs.java(
                         Programs.THIS_JDK,
                         "dev.plait.cli.Main",
@@ -63,10 +72,14 @@ class ServerOptionsTest {
                         "--history-window",
                         "1s",
                         "--view-memory",
-                        "64M"))
+                        "64M",
+                        "--tls",
+                        node.toString()))
                 .redirectError(ProcessBuilder.Redirect.DISCARD)
                 .start();
-        try (Plait plait = Plait.connect(cluster.inputReader().readLine().substring("ready ".length()))) {
+        String url = cluster.inputReader().readLine().substring("ready ".length());
+        try (Plait plait = Plait.builder(url).tls(ops).connect()) {
+            assertThatThrownBy(() -> Plait.connect(url)).hasMessageContaining("certificate is missing");
             SharedMap.open(plait, "map", String.class, String.class);
             plait.delete("map");
             WithServer.eventually(

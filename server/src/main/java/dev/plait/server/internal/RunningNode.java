@@ -21,6 +21,8 @@ import dev.plait.server.internal.host.ThreadedHost;
 import dev.plait.server.internal.node.Node;
 import dev.plait.server.internal.node.Observer;
 import dev.plait.server.internal.node.Vitals;
+import dev.plait.server.internal.recover.NewStore;
+import dev.plait.server.internal.recover.StoreRunner;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -55,6 +57,7 @@ public final class RunningNode implements AutoCloseable {
     private volatile @Nullable Disk disk;
     private volatile @Nullable Node node;
     private volatile @Nullable ThreadedHost host;
+    private volatile @Nullable MirrorRunner mirror;
     private volatile Runnable beforeRelease = () -> {};
 
     private RunningNode(ThreadedLoop loop) {
@@ -64,7 +67,7 @@ public final class RunningNode implements AutoCloseable {
     /** Takes over the loop, and returns once a node that stands alone serves. A failure leaves nothing running. */
     public static RunningNode start(ThreadedLoop loop, Supplier<Disk> openDisk, boolean sync, HostSettings objects) {
         RunningNode running =
-                launch(loop, openDisk, StoreOptions.builder().sync(sync).build(), objects, null);
+                launch(loop, openDisk, StoreOptions.builder().sync(sync).build(), objects, null, false);
         try {
             if (!Waits.await(running.ready, START_NANOS)) {
                 throw new StorageException(
@@ -84,10 +87,11 @@ public final class RunningNode implements AutoCloseable {
             Supplier<Disk> openDisk,
             StoreOptions options,
             HostSettings objects,
-            Node.@Nullable Cluster cluster) {
+            Node.@Nullable Cluster cluster,
+            boolean asMirror) {
         RunningNode running = new RunningNode(loop);
         try {
-            running.recover(openDisk.get(), options, objects, cluster);
+            running.recover(openDisk.get(), options, objects, cluster, asMirror);
             return running;
         } catch (StoreException e) {
             running.close();
@@ -98,9 +102,13 @@ public final class RunningNode implements AutoCloseable {
         }
     }
 
-    private void recover(Disk opened, StoreOptions options, HostSettings objects, Node.@Nullable Cluster cluster) {
+    private void recover(
+            Disk opened, StoreOptions options, HostSettings objects, Node.@Nullable Cluster cluster, boolean asMirror) {
         disk = opened;
         DataDirectory directory = DataDirectory.open(opened, new SecureRandom());
+        if (!asMirror && directory.layoutCell().read() == null) {
+            NewStore.refuseUnfinished(opened);
+        }
         StoreThreads threads =
                 new StoreThreads(diskThread("plait-journal"), diskThread("plait-reader"), diskThread("plait-upkeep"));
 
@@ -108,6 +116,7 @@ public final class RunningNode implements AutoCloseable {
         node = made;
         host = new ThreadedHost(loop, made, objects);
         made.attach(host);
+        mirror = asMirror ? new MirrorRunner(this, loop, opened.location(), directory, made.asMirror()) : null;
         Consumer<Throwable> onCrash = crash -> made.fail(new StoreException(
                 "The node stopped after an internal error (" + crash + "). No acknowledged write is lost; restart it.",
                 crash));
@@ -124,6 +133,16 @@ public final class RunningNode implements AutoCloseable {
 
     public Node node() {
         return requireNonNull(node);
+    }
+
+    /** For a node that was launched as a mirror. Closing it closes the node. */
+    public StoreRunner mirror() {
+        return requireNonNull(mirror);
+    }
+
+    @Nullable
+    StoreException failure() {
+        return failure;
     }
 
     /** Completes with true once the node has served, or with false if it ends first. */

@@ -91,6 +91,12 @@ final class Channel implements Link.Listener {
     public boolean onMessage(Message message) {
         if (welcome != null && (message instanceof Reply || message instanceof Heartbeat)) {
             owner.onMessage(this, message);
+        } else if (welcome == null && message instanceof Welcome first && !speaks(first.version())) {
+            lose(
+                    "The server chose protocol version " + first.version() + ", which this client did not offer."
+                            + " Upgrade the older of the two.",
+                    Farewell.INCOMPATIBLE,
+                    false);
         } else if (welcome == null && message instanceof Welcome first) {
             welcome = first;
             owner.onWelcome(this, first);
@@ -100,6 +106,10 @@ final class Channel implements Link.Listener {
             lose("it sent an unexpected " + message.getClass().getSimpleName(), null, true);
         }
         return true;
+    }
+
+    private static boolean speaks(int version) {
+        return version >= Message.OLDEST_VERSION && version <= Message.NEWEST_VERSION;
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.plait.protocol.internal.entry.StreamEntry;
 import dev.plait.protocol.internal.entry.StreamPage;
 import dev.plait.protocol.internal.entry.StreamRange;
 import dev.plait.protocol.internal.local.Slices;
+import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.TrimmedException;
 import dev.plait.runtime.internal.bytes.Pager;
 import dev.plait.runtime.internal.bytes.Paging;
@@ -18,7 +19,7 @@ import dev.plait.runtime.internal.object.Life;
 import dev.plait.runtime.internal.object.ObjectClass;
 import dev.plait.runtime.internal.object.Player;
 import dev.plait.runtime.internal.object.Version;
-import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -127,16 +128,51 @@ final class Loader {
 
     private void restore(Version version, Life life, Manifest manifest, long own) {
         List<Long> addresses = manifest.partsGiven(own);
-        ByteBuffer state = ByteBuffer.allocate(manifest.bytes());
-        for (long address : addresses) {
-            StreamRange part = StreamRange.forward(line.name().checkpointStream(), address - 1, address);
-            state.put(log.read(part, log.deadline()).await().entries().get(0).payload());
-        }
-        try (Paging paging = new Paging(ifTight(parts), state.array(), addresses, manifest.partBytes())) {
-            Object decoded = player.decodeState(state.array());
+        byte[] state = readParts(addresses, manifest.bytes(), own);
+        try (Paging paging = new Paging(ifTight(parts), state, addresses, manifest.partBytes())) {
+            Object decoded = player.decodeState(state);
             Ledger ledger = new Ledger(
                     manifest.weight(), manifest.codes(), null, manifest.bytes(), paging.heapBytes(manifest.bytes()));
             version.restore(decoded, life.revision(), manifest.time(), ledger);
         }
+    }
+
+    /** Any writer of the object can write a manifest, so the memory grows only with parts that are really there. */
+    private byte[] readParts(List<Long> addresses, int bytes, long own) {
+        byte[] state = {};
+        int size = 0;
+        long previous = 0;
+        for (long address : addresses) {
+            if (address <= previous || address > own) {
+                throw unlikeItsParts(own);
+            }
+            previous = address;
+            StreamRange range = StreamRange.forward(line.name().checkpointStream(), address - 1, address);
+            List<StreamEntry> found = log.read(range, log.deadline()).await().entries();
+            if (found.isEmpty() || found.get(0).payload().length > bytes - size) {
+                throw unlikeItsParts(own);
+            }
+            byte[] part = found.get(0).payload();
+            if (size + part.length > state.length) {
+                // The steps end exactly at the whole, and the one before it is an eighth of that.
+                int capacity = bytes;
+                while (capacity / 8 >= size + part.length) {
+                    capacity /= 8;
+                }
+                state = Arrays.copyOf(state, capacity);
+            }
+            System.arraycopy(part, 0, state, size, part.length);
+            size += part.length;
+        }
+        if (size != bytes) {
+            throw unlikeItsParts(own);
+        }
+        return state;
+    }
+
+    private PlaitException unlikeItsParts(long manifest) {
+        return new PlaitException("The checkpoint of '" + line.name() + "' at address " + manifest
+                + " does not match its parts, so Plait did not write it. Find out what else writes to that name, and"
+                + " delete the object or restore a backup.");
     }
 }

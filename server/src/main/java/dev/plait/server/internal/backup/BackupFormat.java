@@ -31,6 +31,9 @@ final class BackupFormat {
     /** A frame holds at most what one reply did. */
     static final int MAX_FRAME_BYTES = Limits.FRAME_BYTES;
 
+    /** A restore makes a layout that lists every epoch. No store's has room for more than these. */
+    static final long MAX_EPOCH = 1 << 24;
+
     static final int HEAD = 1;
     static final int ENTRIES = 2;
     static final int TRIMS = 3;

@@ -175,6 +175,10 @@ final class BackupReader implements AutoCloseable {
             if (entry.address() <= last) {
                 throw new MalformedException("address " + entry.address() + " out of order");
             }
+            if (entry.origin().epoch() < 0 || entry.origin().epoch() > BackupFormat.MAX_EPOCH) {
+                throw new MalformedException(
+                        "an entry of epoch " + entry.origin().epoch());
+            }
             last = entry.address();
         }
         if (through < last) {

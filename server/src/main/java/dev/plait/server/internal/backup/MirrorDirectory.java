@@ -12,6 +12,7 @@ import dev.plait.protocol.internal.entry.Entry;
 import dev.plait.protocol.internal.entry.Trim;
 import dev.plait.runtime.StorageException;
 import dev.plait.server.internal.recover.NewStore;
+import dev.plait.server.internal.recover.StoreRunner;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -20,6 +21,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -29,10 +31,11 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>After its first copy it is a true state of its source whenever it is opened. Entries that follow without a gap go straight
  * in. From a gap until the copy is settled again they wait in a file, which is applied only when whole, and again after a crash.
- * Meanwhile the note says that it is copying, so that half a difference is not promoted even if that file is lost.
+ * Meanwhile the note says that it is copying, so that half a difference is not promoted even if that file is lost. Clients can
+ * read it exactly when it could be promoted.
  */
 final class MirrorDirectory implements Copier.Target, AutoCloseable {
-    static final String NOTE = "plait.mirror";
+    static final String NOTE = NewStore.MIRROR_NOTE;
     private static final String PENDING = NOTE + ".pending";
     private static final String DRAFT = PENDING + ".tmp";
     private static final String WITHOUT_PENDING = ". Delete it, and then promote the mirror or run plait mirror again.";
@@ -51,12 +54,12 @@ final class MirrorDirectory implements Copier.Target, AutoCloseable {
     private boolean consistent;
     private @Nullable Waiting waiting;
 
-    private MirrorDirectory(Path path, Disk disk, UUID source, boolean consistent) {
+    private MirrorDirectory(Path path, Disk disk, StoreRunner runner, UUID source, boolean consistent) {
         this.path = path;
         this.disk = disk;
         this.source = source;
         this.consistent = consistent;
-        this.store = NewStore.open(disk);
+        this.store = NewStore.open(disk, runner);
     }
 
     static boolean existsIn(Path path) {
@@ -64,7 +67,8 @@ final class MirrorDirectory implements Copier.Target, AutoCloseable {
     }
 
     /** @param source the store to copy if this is a new directory, or null if it has to be a mirror already */
-    static MirrorDirectory open(Path path, @Nullable UUID source) throws IOException {
+    static MirrorDirectory open(Path path, @Nullable UUID source, Function<Disk, StoreRunner> runners)
+            throws IOException {
         requireMirrorOrUnused(path, source);
         Disk disk = FileDisk.open(path);
         MirrorDirectory opened = null;
@@ -76,11 +80,16 @@ final class MirrorDirectory implements Copier.Target, AutoCloseable {
             Matcher note = readNote(path);
             checkPending(path);
             opened = new MirrorDirectory(
-                    path, disk, UUID.fromString(note.group(1)), note.group(2).equals(CONSISTENT));
+                    path,
+                    disk,
+                    runners.apply(disk),
+                    UUID.fromString(note.group(1)),
+                    note.group(2).equals(CONSISTENT));
             disk.delete(DRAFT);
             if (Files.exists(path.resolve(PENDING))) {
                 opened.applyPending();
             }
+            opened.store.show(opened.consistent && !opened.isPromoted());
             return opened;
         } catch (IOException | RuntimeException e) {
             if (opened != null) {
@@ -216,14 +225,12 @@ final class MirrorDirectory implements Copier.Target, AutoCloseable {
     private void noteConsistent(boolean now) throws IOException {
         writeNote(disk, source, now ? CONSISTENT : COPYING);
         consistent = now;
+        store.show(now);
     }
 
     /** Returns the new store's id. */
-    UUID promote() throws IOException {
-        UUID cluster = store.finish(0);
-        disk.delete(NOTE);
-        disk.sync();
-        return cluster;
+    UUID promote() {
+        return store.finish(0);
     }
 
     @Override

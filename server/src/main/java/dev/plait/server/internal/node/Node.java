@@ -81,6 +81,7 @@ public final class Node {
     private ObjectHost host = ObjectHost.NONE;
     private Observer observer = Observer.NONE;
     private @Nullable EpochChange loneChange;
+    private @Nullable MirrorService mirror;
     private @Nullable Goodbye stopped;
 
     /**
@@ -141,7 +142,28 @@ public final class Node {
         }
     }
 
+    /** To be called before {@link #start}. The node then has no epochs, and only shows what the caller puts in its store. */
+    public MirrorService asMirror() {
+        mirror = new MirrorService(self, loop, store, new Epochs(), this::onMirrorChanged);
+        return mirror;
+    }
+
+    boolean isMirror() {
+        return mirror != null;
+    }
+
+    private void onMirrorChanged() {
+        if (roles() == null) {
+            dismissClients();
+        } else if (stopped == null) {
+            listener.onReady();
+        }
+    }
+
     private void resume() {
+        if (mirror != null) {
+            return;
+        }
         Layout stored = cell.layout();
         long epoch = stored == null ? 0 : stored.epoch();
         if (stored == null && store.holdings().epoch() > 0) {
@@ -194,7 +216,7 @@ public final class Node {
     }
 
     public Vitals vitals() {
-        Layout layout = tenure.layout();
+        Layout layout = mirror != null ? mirror.layout() : tenure.layout();
         Map<Pace.Task, Long> upkeep = new EnumMap<>(Pace.Task.class);
         Arrays.stream(Pace.Task.values())
                 .forEach(task -> upkeep.put(task, store.pace().workedNanos(task)));
@@ -251,6 +273,9 @@ public final class Node {
 
     /** Why it does not serve, or null if it does or is about to. */
     public @Nullable String problem() {
+        if (mirror != null && mirror.roles() == null) {
+            return MirrorService.NOT_SHOWN;
+        }
         return membership == null ? null : membership.problem();
     }
 
@@ -304,7 +329,7 @@ public final class Node {
     /** The roles that would serve a new session, or null while there are none. */
     @Nullable
     Roles roles() {
-        return tenure.leased();
+        return mirror != null ? mirror.roles() : tenure.leased();
     }
 
     /** Why a new session cannot be served soon, or null if it may be. */

@@ -141,7 +141,9 @@ final class Session implements Link.Listener, Appender.Writer {
         if (excess != null) {
             return new Refused(request.id(), Refusal.UNAVAILABLE, excess);
         }
-        String denial = access().denial(request);
+        String denial = node.isMirror() && (request instanceof Propose || request instanceof TakeTurn)
+                ? MirrorService.READ_ONLY
+                : access().denial(request);
         return denial == null ? null : new Refused(request.id(), Refusal.DENIED, denial);
     }
 

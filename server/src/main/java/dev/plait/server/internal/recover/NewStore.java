@@ -16,8 +16,10 @@ import dev.plait.protocol.internal.layout.Layout;
 import dev.plait.protocol.internal.layout.NodeId;
 import dev.plait.protocol.internal.message.NodeMessage.Trust;
 import dev.plait.runtime.internal.life.TrimHolds;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.List;
@@ -31,23 +33,49 @@ import java.util.function.BiConsumer;
 
 /**
  * The directory that a recovery, a restore or a mirror writes: that of a node which stands alone, with an identity of its own
- * and in an epoch after those of all its entries. Its layout comes last, and a node refuses a journal that is newer than its
- * layout, so an unfinished one never serves. It is for one thread, and its failures are {@link StoreException}s.
+ * and in an epoch after those of all its entries. A note that it is unfinished comes first and its layout last, so no node
+ * starts on half of one. It is for one thread, and its failures are {@link StoreException}s.
  */
 public final class NewStore implements AutoCloseable {
+    /** Either of these, in a directory without a layout, says that it is unfinished. */
+    public static final String MIRROR_NOTE = "plait.mirror";
+
+    private static final String RESTORE_NOTE = "plait.unfinished";
     /** So much may be on its way to the disk while the caller prepares more. */
     private static final long UNSYNCED_BYTES = 8 << 20;
 
     private record Unsynced(CompletableFuture<Boolean> done, long bytes) {}
 
+    private final Disk disk;
+    private final StoreRunner runner;
     private final BlockingStore store;
     private final Queue<Unsynced> unsynced = new ArrayDeque<>();
     private long unsyncedBytes;
     private long epoch;
     private long end;
 
-    private NewStore(BlockingStore store) {
-        this.store = store;
+    private NewStore(Disk disk, StoreRunner runner, Duration patience) {
+        this.disk = disk;
+        this.runner = runner;
+        this.store = new BlockingStore(runner, patience);
+    }
+
+    /** Throws if a directory without a layout is one of these, which a node would otherwise take for an empty store. */
+    public static void refuseUnfinished(Disk disk) {
+        List<String> names;
+        try {
+            names = disk.list();
+        } catch (IOException e) {
+            throw StoreException.of("open", disk.location(), e);
+        }
+        if (names.contains(MIRROR_NOTE)) {
+            throw new StoreException(
+                    disk.location() + " is a mirror. To read it, run plait mirror with --listen. To make"
+                            + " it a store of its own, run plait mirror promote.");
+        } else if (names.contains(RESTORE_NOTE)) {
+            throw new StoreException(disk.location()
+                    + " is a restore or recovery that did not finish. Delete it, and run that command again.");
+        }
     }
 
     /** Whether the directory has a store, finished or not. */
@@ -57,7 +85,7 @@ public final class NewStore implements AutoCloseable {
 
     /** Throws unless a new store could be made there, and changes nothing. */
     public static void requireUnused(Path directory) {
-        if (existsIn(directory)) {
+        if (existsIn(directory) || Files.exists(directory.resolve(RESTORE_NOTE))) {
             throw new StoreException(directory + " already holds a store, or an unfinished one, and is never"
                     + " overwritten. Give an empty or new directory.");
         }
@@ -74,16 +102,25 @@ public final class NewStore implements AutoCloseable {
         try {
             // Another process may have come and gone before the lock was taken.
             requireUnused(directory);
+            disk.openOrCreate(RESTORE_NOTE).close();
+            disk.sync();
+        } catch (IOException e) {
+            disk.close();
+            throw StoreException.of("write to", disk.location(), e);
         } catch (StoreException e) {
             disk.close();
             throw e;
         }
-        return open(disk);
+        return open(disk, OwnThreads.open(disk));
     }
 
-    /** Takes over the disk, and begins a store there or goes on with an unfinished one. */
-    public static NewStore open(Disk disk) {
-        NewStore opened = new NewStore(BlockingStore.open(disk, false));
+    /** Takes over the disk's runner, and begins a store there or goes on with an unfinished one. */
+    public static NewStore open(Disk disk, StoreRunner runner) {
+        return open(disk, runner, BlockingStore.PATIENCE);
+    }
+
+    static NewStore open(Disk disk, StoreRunner runner, Duration patience) {
+        NewStore opened = new NewStore(disk, runner, patience);
         try {
             if (!opened.isFinished()) {
                 opened.resume();
@@ -96,7 +133,7 @@ public final class NewStore implements AutoCloseable {
     }
 
     private void resume() {
-        store.start();
+        runner.execute(runner::start);
         // Entries were written in order, so those above the mark lack only the note that they are synced.
         end = store.get(target -> {
             List<Entry> held = target.held();
@@ -143,6 +180,7 @@ public final class NewStore implements AutoCloseable {
                 FrameBuilder.recordBytes(entries, List.of()),
                 (target, done) -> target.append(entries, () -> {
                     target.commit(through);
+                    runner.onMark();
                     done.run();
                 }));
     }
@@ -164,7 +202,8 @@ public final class NewStore implements AutoCloseable {
     }
 
     private void write(long bytes, BiConsumer<EntryStore, Runnable> step) {
-        while (!store.get(target -> hasRoom(target, bytes))) {
+        for (long start = System.nanoTime(); !store.get(target -> hasRoom(target, bytes)); ) {
+            store.requireProgressSince(start);
             String full = store.get(target -> Objects.requireNonNullElse(target.fullReason(), ""));
             if (!full.isEmpty()) {
                 throw new StoreException(full);
@@ -188,6 +227,12 @@ public final class NewStore implements AutoCloseable {
     /** Waits until what was written is durable. A gap at its end may not be. */
     public void awaitWrites() {
         unsynced.forEach(write -> store.await(write.done));
+        store.requireWell();
+    }
+
+    /** Says whether clients, if it has any, may read it from here on. */
+    public void show(boolean consistent) {
+        runner.execute(() -> runner.show(consistent));
     }
 
     /** Makes all that was written durable, and its end too. */
@@ -217,6 +262,13 @@ public final class NewStore implements AutoCloseable {
                         commitMillis)
                 .next(end, store.get(EntryStore::lastCommitMillis));
         store.directory().layoutCell().write(layout.encode());
+        try {
+            disk.delete(RESTORE_NOTE);
+            disk.delete(MIRROR_NOTE);
+            disk.sync();
+        } catch (IOException e) {
+            throw StoreException.of("write to", disk.location(), e);
+        }
         return layout.cluster();
     }
 
