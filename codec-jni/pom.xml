@@ -47,6 +47,7 @@
         <targetPath>dev/plait/codec/internal/rsa</targetPath>
         <excludes>
           <exclude>*emulat*</exclude>
+          <exclude>*ifma*</exclude>
         </excludes>
       </resource>
     </resources>

@@ -59,6 +59,11 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 add_library(rsa STATIC rsa/emulator.cpp)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  target_sources(rsa PRIVATE rsa/ifma.cpp)
+  set_source_files_properties(rsa/ifma.cpp PROPERTIES COMPILE_OPTIONS "-mavx512f;-mavx512ifma")
+  target_compile_definitions(rsa PUBLIC PLAIT_HAS_IFMA)
+endif()
 # The tests build these two.
 add_executable(rsa_check EXCLUDE_FROM_ALL ../../tools/rsa/check.cpp)
 target_link_libraries(rsa_check PRIVATE rsa -l:libcrypto.so.3)

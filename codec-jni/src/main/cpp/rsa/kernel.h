@@ -13,6 +13,20 @@
 
 namespace plait::rsa {
 
+PLAIT_WARP Word load_limb(const unsigned* words, const Word& at) {
+  Word limb = load(words, at);
+  if constexpr (kLimbWords == 2) limb = limb + load(words, at + 1U) * (1U << (kLimbBits / 2));
+  return limb;
+}
+
+PLAIT_WARP void store_limb(unsigned* words, const Word& at, const Word& limb) {
+  constexpr unsigned kWordBits = kLimbBits / kLimbWords;
+  PLAIT_UNROLLED
+  for (unsigned i = 0; i < kLimbWords; ++i) {
+    store(words, at + i, (limb >> (i * kWordBits)) & ((1U << kWordBits) - 1));
+  }
+}
+
 template <typename S>
 class Job {
  public:
@@ -39,7 +53,7 @@ class Job {
         equal(n.exact(n.public_power(back, public_exponent)), read(job_ + kJobValue));
     PLAIT_UNROLLED
     for (unsigned i = 0; i < S::kLimbs; ++i) {
-      store(words_, job_ + lane_ * S::kLimbs + (kJobValue + i), result.limb[i] & verified);
+      store_limb(words_, limb_of(job_ + kJobValue, i), result.limb[i] & verified);
     }
     store(words_, job_ + kJobVerified, verified & 1U);
   }
@@ -94,9 +108,12 @@ class Job {
   PLAIT_WARP Value read(const Word& at) const {
     Value result;
     PLAIT_UNROLLED
-    for (unsigned i = 0; i < S::kLimbs; ++i)
-      result.limb[i] = load(words_, at + lane_ * S::kLimbs + i);
+    for (unsigned i = 0; i < S::kLimbs; ++i) result.limb[i] = load_limb(words_, limb_of(at, i));
     return result;
+  }
+
+  PLAIT_WARP Word limb_of(const Word& number, unsigned i) const {
+    return number + (lane_ * S::kLimbs + i) * kLimbWords;
   }
 
   unsigned* words_;

@@ -5,10 +5,13 @@
 // of numbers below a few times the modulus is below twice the modulus, and is never reduced
 // further. That leaves no step that depends on the data. Full 32-bit limbs would save a fifth of
 // the multiplications, but need carry chains in assembly, which the host could not check.
+// AVX-512 IFMA multiplies limbs of 52 bits, and brings an inner loop of its own.
 #pragma once
 
 #ifdef __CUDACC__
 #include "rsa/warp_cuda.h"
+#elif defined(PLAIT_IFMA)
+#include "rsa/warp_ifma.h"
 #else
 #include "rsa/warp_emulated.h"
 #endif
@@ -23,7 +26,7 @@ struct Number {
 };
 
 // All ones where a value below 2^31 is zero, and zero elsewhere.
-PLAIT_WARP Word mask_if_zero(const Word& value) { return opaque(0U - ((value - 1U) >> 31)); }
+PLAIT_WARP Word mask_if_zero(const Word& value) { return opaque(0U - (((value - 1U) >> 31) & 1U)); }
 
 template <unsigned kWidth, unsigned kLimbs>
 class Montgomery {
@@ -34,7 +37,8 @@ class Montgomery {
     // An odd number is its own inverse to 3 bits, and each Newton step doubles that.
     const Word lowest = shuffle<kWidth>(modulus.limb[0], 0U);
     Word inverse = lowest;
-    for (unsigned step = 0; step < 4; ++step) inverse = inverse * (2U - lowest * inverse);
+    for (unsigned bits = 3; bits < kLimbBits; bits *= 2)
+      inverse = inverse * (2U - lowest * inverse);
     negated_inverse_ = 0U - inverse;
   }
 
@@ -46,6 +50,12 @@ class Montgomery {
 
   // a * b / R.
   PLAIT_WARP_LARGE Value multiply(const Value& a, const Value& b) const {
+#ifdef PLAIT_IFMA
+    Wide sum[kLimbs];
+    multiply_limbs<kWidth>(sum, a.limb, b.limb, modulus_.limb, negated_inverse_,
+                           std::make_integer_sequence<unsigned, kLimbs>(),
+                           std::make_integer_sequence<unsigned, kLimbs - 1>());
+#else
     Wide sum[kLimbs] = {};
     const Word above = lane_index() + 1U;
     PLAIT_ROLLED
@@ -63,6 +73,7 @@ class Montgomery {
         sum[i] = widen(shuffle<kWidth>(narrow(sum[i]) & kLimbMask, above));
       }
     }
+#endif
     return carry(sum);
   }
 
@@ -134,7 +145,19 @@ class Montgomery {
       result.limb[i] = narrow(rest) & kLimbMask;
       rest = rest >> kLimbBits;
     }
-    result.limb[0] = result.limb[0] + shuffle<kWidth>(narrow(rest), lane_index() + (kWidth - 1));
+    rest = widen(shuffle<kWidth>(narrow(rest), lane_index() + (kWidth - 1)));
+#ifdef PLAIT_IFMA
+    // The multiplier ignores what exceeds a limb. A number has two lanes at most, so this ends it.
+    if constexpr (kWidth > 1) {
+      for (Word& limb : result.limb) {
+        rest = rest + limb;
+        limb = rest & kLimbMask;
+        rest = rest >> kLimbBits;
+      }
+    }
+#else
+    result.limb[0] = result.limb[0] + narrow(rest);
+#endif
     return result;
   }
 

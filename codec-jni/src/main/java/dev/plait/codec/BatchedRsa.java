@@ -3,14 +3,14 @@ package dev.plait.codec;
 import dev.plait.codec.internal.rsa.Batcher;
 import dev.plait.codec.internal.rsa.CudaDevice;
 import dev.plait.codec.internal.rsa.Device;
-import dev.plait.codec.internal.rsa.EmulatedDevice;
+import dev.plait.codec.internal.rsa.HostDevice;
 import dev.plait.codec.internal.rsa.KernelKey;
 import java.security.interfaces.RSAPrivateCrtKey;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * RSA's private operation, in batches on a GPU. Thread-safe; no method but the factories and {@link #close} blocks.
+ * RSA's private operation, in batches on a GPU or on the processor's vector unit. Thread-safe; no method but the factories and {@link #close} blocks.
  *
  * <p>A batch is whatever is waiting when a stream falls free, so nothing waits on a timer. Every input is blinded, and
  * every result is verified with the public exponent before it is released. A future fails with {@link RsaException} if
@@ -46,24 +46,35 @@ public final class BatchedRsa implements AutoCloseable {
 
     /** Runs the same kernel on the CPU with the warp's lanes emulated. It is for checking, and is slow. */
     public static BatchedRsa emulated() {
-        return new BatchedRsa(EmulatedDevice.open());
+        return new BatchedRsa(HostDevice.emulated());
+    }
+
+    /**
+     * Runs the kernel on AVX-512 IFMA, four operations at a time on a thread for each processor. Empty if the processor
+     * lacks that, or the native library does not load.
+     */
+    public static Optional<BatchedRsa> onVectorUnit() {
+        return HostDevice.vector().map(BatchedRsa::new);
     }
 
     /** A private key in the kernel's form. Preparing one takes about as long as a signature, so keep it. */
     public static final class Key {
-        private final KernelKey prepared;
+        private final KernelKey forWarp;
+        private final KernelKey forVectorUnit;
 
-        private Key(KernelKey prepared) {
-            this.prepared = prepared;
+        private Key(KernelKey forWarp, KernelKey forVectorUnit) {
+            this.forWarp = forWarp;
+            this.forVectorUnit = forVectorUnit;
         }
 
         /** Empty unless the key has two primes, of 2,040 bits or more together and at most 2,048 each, and an exponent below 2^32. */
         public static Optional<Key> of(RSAPrivateCrtKey key) {
-            return KernelKey.of(key).map(Key::new);
+            return KernelKey.of(key, false)
+                    .map(forWarp -> new Key(forWarp, KernelKey.of(key, true).orElseThrow()));
         }
 
         public int modulusBits() {
-            return prepared.modulusBits();
+            return forWarp.modulusBits();
         }
     }
 
@@ -78,7 +89,7 @@ public final class BatchedRsa implements AutoCloseable {
      * @throws IllegalArgumentException if the block is not below the modulus
      */
     public CompletableFuture<byte[]> apply(Key key, byte[] block) {
-        return batcher.submit(key.prepared, block);
+        return batcher.submit(device.isVector() ? key.forVectorUnit : key.forWarp, block);
     }
 
     /** The device's name. */

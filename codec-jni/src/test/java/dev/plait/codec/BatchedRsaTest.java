@@ -42,7 +42,11 @@ class BatchedRsaTest {
     private static final RSAPrivateCrtKey OF_2049_BITS = RsaKeys.randomKey(1025, 1024, 65537, new Random(2));
 
     private final Random random = new Random(3);
-    private final BatchedRsa rsa = BatchedRsa.emulated();
+    private final BatchedRsa rsa = engine();
+
+    BatchedRsa engine() {
+        return BatchedRsa.emulated();
+    }
 
     @BeforeAll
     static void requireLibrary() {
@@ -68,7 +72,8 @@ class BatchedRsaTest {
                 small,
                 n.subtract(large),
                 BigInteger.ONE.shiftLeft(n.bitLength() - 1).subtract(BigInteger.ONE),
-                BigInteger.ONE.shiftLeft(29 * 36));
+                BigInteger.ONE.shiftLeft(29 * 36),
+                BigInteger.ONE.shiftLeft(bits / 2 / 52 * 52 + 52).subtract(BigInteger.ONE));
         check(List.of(RsaKeys.of(large, small, 65537), RsaKeys.of(small, large, 65537)), key -> operands);
     }
 

@@ -38,7 +38,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real handshakes, signed by the kernel on emulated lanes. */
 class OffloadTest extends WithProxy {
-    private static final String ON_GPU = "gpu_signatures_total";
+    private static final String ON_GPU = "batched_signatures_total";
 
     private final BatchedRsa rsa = closing(BatchedRsa.emulated());
 
@@ -157,7 +157,7 @@ class OffloadTest extends WithProxy {
         rsa.close();
         echoes(connect());
         echoes(connect());
-        assertThat(List.of(metric(ON_GPU), metric("gpu_fallbacks_total"))).containsOnly(1L);
+        assertThat(List.of(metric(ON_GPU), metric("batched_fallbacks_total"))).containsOnly(1L);
     }
 
     @Test

@@ -158,6 +158,11 @@ public final class ProxyCommand implements Callable<Integer> {
             description = "How many handshakes must wait before the GPU signs (default: calibrated).")
     private @Nullable Integer gpuThreshold;
 
+    @Option(
+            names = "--no-vector-rsa",
+            description = "Without a GPU, leave RSA to BoringSSL even where the processor has AVX-512 IFMA.")
+    private boolean noVectorRsa;
+
     @Override
     public Integer call() throws InterruptedException {
         if (System.getProperty("io.netty.leakDetection.level") == null) {
@@ -165,7 +170,7 @@ public final class ProxyCommand implements Callable<Integer> {
         }
         TlsProxy.Builder builder = configure();
         Supplier<TlsProxy> start = url == null ? alone(builder) : inFleet(builder, url);
-        BatchedRsa rsa = openGpu();
+        BatchedRsa rsa = openEngine();
         if (rsa != null) {
             builder.offload(rsa);
         }
@@ -224,6 +229,13 @@ public final class ProxyCommand implements Callable<Integer> {
         Commands.set(spec, "--access-log", accessLog, builder::accessLog);
         Commands.set(spec, "--gpu-threshold", gpuThreshold, builder::offloadThreshold);
         return builder;
+    }
+
+    private @Nullable BatchedRsa openEngine() {
+        BatchedRsa onGpu = openGpu();
+        return onGpu != null || noVectorRsa || gpuThreshold != null
+                ? onGpu
+                : BatchedRsa.onVectorUnit().orElse(null);
     }
 
     private @Nullable BatchedRsa openGpu() {

@@ -119,7 +119,7 @@ class ProxyCommandTest {
                     .endsWith("first");
         }
         assertThat(succeeds("curl -sS --noproxy '*' " + metrics))
-                .contains("plait_proxy_gpu_signatures_total " + schemes.size());
+                .contains("plait_proxy_batched_signatures_total " + schemes.size());
     }
 
     @Test

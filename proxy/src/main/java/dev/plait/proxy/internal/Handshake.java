@@ -117,6 +117,16 @@ final class Handshake extends ChannelInboundHandlerAdapter {
         advance();
     }
 
+    private void startTask() {
+        try {
+            if (session != null) {
+                session.startTask(() -> client.eventLoop().execute(this::resume));
+            }
+        } catch (RuntimeException | Error e) {
+            connection.onBug(e);
+        }
+    }
+
     private void resume() {
         busy = false;
         try {
@@ -142,7 +152,8 @@ final class Handshake extends ChannelInboundHandlerAdapter {
             }
             if (progress == TlsSession.Progress.NEEDS_TASK) {
                 busy = true;
-                tls.startTask(() -> client.eventLoop().execute(this::resume));
+                // After this turn's other handshakes, so that their signatures arrive as one batch.
+                client.eventLoop().execute(this::startTask);
                 return;
             }
             stopCounting();

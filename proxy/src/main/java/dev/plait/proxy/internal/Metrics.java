@@ -76,9 +76,9 @@ final class Metrics {
         }
         page.family("refused_updates_total", "Changes of configuration that could not be used.")
                 .add("", refusedUpdates.sum());
-        page.family("gpu_signatures_total", "Signatures that the GPU made.")
+        page.family("batched_signatures_total", "Signatures that the GPU or the vector unit made.")
                 .add("", offload == null ? 0 : offload.signed());
-        page.family("gpu_fallbacks_total", "Signatures that the GPU failed and the CPU made.")
+        page.family("batched_fallbacks_total", "Signatures that failed in a batch, and that the JDK made.")
                 .add("", offload == null ? 0 : offload.fallbacks());
         page.family("access_log_dropped_total", "Lines that the access log lost.")
                 .add("", droppedLogLines.sum());

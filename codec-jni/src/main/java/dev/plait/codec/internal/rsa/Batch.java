@@ -30,7 +30,7 @@ final class Batch {
 
     /** Room for this many jobs of any size, and a key for every eight of them. */
     static int wordsFor(int jobs) {
-        return jobs * KernelSize.RSA_4096.jobWords() + (jobs + 7) / 8 * KernelSize.RSA_4096.keyWords();
+        return jobs * KernelSize.VECTOR_4096.jobWords() + (jobs + 7) / 8 * KernelSize.VECTOR_4096.keyWords();
     }
 
     int size() {
@@ -57,8 +57,8 @@ final class Batch {
         for (Job job : jobs) {
             words.put(keysAt + requireNonNull(keyIndex.get(job.key)) * size.keyWords())
                     .put(0);
-            Limbs.put(words, job.block, size.numberWords, KernelSize.LIMB_BITS);
-            Limbs.put(words, randomness.update(zeros), size.numberWords, KernelSize.LIMB_BITS);
+            Limbs.put(words, job.block, size.numberWords, size.wordBits);
+            Limbs.put(words, randomness.update(zeros), size.numberWords, size.wordBits);
         }
         keyIndex.forEach((key, index) -> words.put(keysAt + index * size.keyWords(), key.words));
         try {
@@ -70,7 +70,8 @@ final class Batch {
             Job job = jobs.get(i);
             int at = i * size.jobWords();
             if (words.get(at + 1) == 1) {
-                job.result.complete(Limbs.get(words, at + KernelSize.JOB_HEADER_WORDS, job.key.modulusBytes()));
+                job.result.complete(
+                        Limbs.get(words, at + KernelSize.JOB_HEADER_WORDS, job.key.modulusBytes(), size.wordBits));
             } else {
                 job.result.completeExceptionally(
                         new RsaException(

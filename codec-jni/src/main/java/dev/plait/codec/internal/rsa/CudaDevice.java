@@ -46,7 +46,7 @@ public final class CudaDevice extends Device {
         try {
             CUmodule module = new CUmodule();
             check(JCudaDriver.cuModuleLoadData(module, image));
-            for (KernelSize size : KernelSize.values()) {
+            for (KernelSize size : KernelSize.of(false)) {
                 CUfunction kernel = new CUfunction();
                 check(JCudaDriver.cuModuleGetFunction(kernel, module, "plait_rsa_" + size.bits));
                 kernels.put(size, kernel);

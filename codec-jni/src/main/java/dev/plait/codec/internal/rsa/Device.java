@@ -8,6 +8,11 @@ public abstract class Device {
 
     public abstract String name();
 
+    /** Whether it takes keys in the vector unit's layout. */
+    public boolean isVector() {
+        return false;
+    }
+
     /** How many batches may be in flight. */
     abstract int streams();
 

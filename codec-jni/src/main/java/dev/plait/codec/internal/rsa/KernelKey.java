@@ -3,7 +3,6 @@ package dev.plait.codec.internal.rsa;
 import java.math.BigInteger;
 import java.nio.IntBuffer;
 import java.security.interfaces.RSAPrivateCrtKey;
-import java.util.Arrays;
 import java.util.Optional;
 
 /** A private key as rsa/layout.h lays it out. Immutable. */
@@ -26,7 +25,7 @@ public final class KernelKey {
         BigInteger p = key.getPrimeP();
         BigInteger q = key.getPrimeQ();
         int half = size.numberWords / 2;
-        BigInteger halfSquare = BigInteger.ONE.shiftLeft(2 * half * KernelSize.LIMB_BITS);
+        BigInteger halfSquare = BigInteger.ONE.shiftLeft(2 * half * size.wordBits);
         BigInteger square = halfSquare.pow(2).mod(modulus);
         BigInteger weightP =
                 q.multiply(key.getCrtCoefficient()).multiply(square).mod(modulus);
@@ -34,17 +33,17 @@ public final class KernelKey {
         put(
                 out,
                 size.numberWords,
-                KernelSize.LIMB_BITS,
+                size.wordBits,
                 modulus,
                 square,
                 weightP,
                 square.subtract(weightP).mod(modulus));
-        put(out, half, KernelSize.LIMB_BITS, p, q, halfSquare.mod(p), halfSquare.mod(q));
+        put(out, half, size.wordBits, p, q, halfSquare.mod(p), halfSquare.mod(q));
         put(out, half, Integer.SIZE, lessOne(key.getPrimeExponentP(), p), lessOne(key.getPrimeExponentQ(), q));
     }
 
     /** Takes the smallest kernel that holds both primes. */
-    public static Optional<KernelKey> of(RSAPrivateCrtKey key) {
+    public static Optional<KernelKey> of(RSAPrivateCrtKey key, boolean vector) {
         BigInteger p = key.getPrimeP();
         BigInteger q = key.getPrimeQ();
         int exponentBits = key.getPublicExponent().bitLength();
@@ -54,7 +53,7 @@ public final class KernelKey {
                 || exponentBits > Integer.SIZE) {
             return Optional.empty();
         }
-        return Arrays.stream(KernelSize.values())
+        return KernelSize.of(vector).stream()
                 .filter(size -> p.max(q).bitLength() <= size.bits / 2)
                 .findFirst()
                 .map(size -> new KernelKey(size, key));

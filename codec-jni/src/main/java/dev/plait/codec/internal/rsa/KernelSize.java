@@ -1,12 +1,17 @@
 package dev.plait.codec.internal.rsa;
 
-/** The kernel's three sizes, as in rsa/layout.h. */
-enum KernelSize {
-    RSA_2048(2048, 8, 9),
-    RSA_3072(3072, 16, 7),
-    RSA_4096(4096, 16, 9);
+import java.util.Arrays;
+import java.util.List;
 
-    static final int LIMB_BITS = 29;
+/** The kernel's sizes, as in rsa/layout.h: three for a GPU's warp, and three for the vector unit. */
+enum KernelSize {
+    RSA_2048(2048, 8, 9, false),
+    RSA_3072(3072, 16, 7, false),
+    RSA_4096(4096, 16, 9, false),
+    VECTOR_2048(2048, 2, 40, true),
+    VECTOR_3072(3072, 2, 60, true),
+    VECTOR_4096(4096, 2, 80, true);
+
     static final int BLOCK_LANES = 128;
     static final int JOB_HEADER_WORDS = 2;
     static final int KEY_PARTS = 7;
@@ -15,10 +20,22 @@ enum KernelSize {
     final int jobLanes;
     final int numberWords;
 
-    KernelSize(int bits, int jobLanes, int limbs) {
+    /** How many of a number's bits each word holds. */
+    final int wordBits;
+
+    private final boolean vector;
+
+    KernelSize(int bits, int jobLanes, int laneWords, boolean vector) {
         this.bits = bits;
         this.jobLanes = jobLanes;
-        this.numberWords = jobLanes * limbs;
+        this.numberWords = jobLanes * laneWords;
+        this.wordBits = vector ? 26 : 29;
+        this.vector = vector;
+    }
+
+    /** The smallest first. */
+    static List<KernelSize> of(boolean vector) {
+        return Arrays.stream(values()).filter(size -> size.vector == vector).toList();
     }
 
     int jobWords() {

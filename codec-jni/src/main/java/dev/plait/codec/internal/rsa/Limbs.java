@@ -21,14 +21,14 @@ final class Limbs {
         }
     }
 
-    static byte[] get(IntBuffer in, int at, int length) {
+    static byte[] get(IntBuffer in, int at, int length, int limbBits) {
         byte[] number = new byte[length];
         long held = 0;
         int heldBits = 0;
         for (int i = length - 1; i >= 0; i--) {
             if (heldBits < 8) {
                 held |= (long) in.get(at++) << heldBits;
-                heldBits += KernelSize.LIMB_BITS;
+                heldBits += limbBits;
             }
             number[i] = (byte) held;
             held >>>= 8;

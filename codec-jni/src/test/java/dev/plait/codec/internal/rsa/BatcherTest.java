@@ -19,8 +19,10 @@ import org.junit.jupiter.api.Test;
 
 @SuppressWarnings("FutureReturnValueIgnored")
 class BatcherTest {
-    private static final KernelKey SMALL = KernelKey.of(RsaKeys.edgeKey(2048)).orElseThrow();
-    private static final KernelKey LARGE = KernelKey.of(RsaKeys.edgeKey(4096)).orElseThrow();
+    private static final KernelKey SMALL =
+            KernelKey.of(RsaKeys.edgeKey(2048), false).orElseThrow();
+    private static final KernelKey LARGE =
+            KernelKey.of(RsaKeys.edgeKey(4096), false).orElseThrow();
     private static final byte[] BLOCK = {7};
 
     private final GatedDevice device = new GatedDevice();

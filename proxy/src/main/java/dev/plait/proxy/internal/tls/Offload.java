@@ -36,9 +36,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * SSLShader's opportunistic offload. A handshake counts as waiting from its ClientHello to its signature. While fewer
- * wait than one core could sign during a trip to the GPU, BoringSSL signs them; from there on the GPU is the quicker.
- * When the GPU fails or stalls, the JDK signs what was sent to it, and it gets no more for a while.
+ * SSLShader's opportunistic offload, to a GPU or the vector unit. A handshake counts as waiting from its ClientHello to
+ * its signature. While fewer wait than one core could sign during a trip to the engine, BoringSSL signs them; from there
+ * on the engine is the quicker. When it fails or stalls, the JDK signs what was sent to it, and it gets no more for a while.
  */
 public final class Offload {
     private static final Logger LOG = LoggerFactory.getLogger(Offload.class);
@@ -75,7 +75,7 @@ public final class Offload {
             if (identity.key() instanceof RSAPrivateCrtKey key) {
                 BatchedRsa.Key prepared = BatchedRsa.Key.of(key).orElse(null);
                 if (prepared == null) {
-                    LOG.warn("The GPU's kernel does not take the key of {}, so the CPU signs for it.", identity);
+                    LOG.warn("The RSA kernel does not take the key of {}, so BoringSSL signs for it.", identity);
                     return null;
                 }
                 int threshold = fixedThreshold != null
@@ -113,7 +113,7 @@ public final class Offload {
             }
         } catch (CompletionException | RsaException e) {
             LOG.warn(
-                    "The GPU failed its trial, so the CPU signs for keys of {} bits: {}",
+                    "Batched RSA failed its trial, so BoringSSL signs for keys of {} bits: {}",
                     key.modulusBits(),
                     e.getMessage());
             return NEVER;
@@ -121,7 +121,7 @@ public final class Offload {
         long cpuNanos = cpuNanos(identity);
         int threshold = (int) (gpuNanos / cpuNanos) + 1;
         LOG.info(
-                "RSA-{} takes {} us on the CPU and {} us on the GPU, which signs while {} or more handshakes wait.",
+                "RSA-{} takes {} us in BoringSSL and {} us in a batch, so batches sign while {} or more handshakes wait.",
                 key.modulusBits(),
                 cpuNanos / 1000,
                 gpuNanos / 1000,
@@ -178,7 +178,7 @@ public final class Offload {
         fallbacks.increment();
         long now = System.nanoTime();
         if (now - restUntilNanos.getAndSet(now + TimeUnit.SECONDS.toNanos(REST_SECONDS)) >= 0) {
-            LOG.warn("The GPU failed, so the CPU signs for the next {} s: {}", REST_SECONDS, cause.toString());
+            LOG.warn("Batched RSA failed, so BoringSSL signs for the next {} s: {}", REST_SECONDS, cause.toString());
         }
     }
 
