@@ -3,12 +3,6 @@ package dev.plait.txn.internal.engine;
 import dev.plait.txn.internal.codec.Input;
 import dev.plait.txn.internal.codec.Output;
 import dev.plait.txn.internal.tree.Key;
-import dev.plait.txn.internal.tree.Lookups;
-import dev.plait.txn.internal.tree.Tree;
-import dev.plait.txn.internal.tree.Witness;
-import java.util.List;
-import java.util.Objects;
-import java.util.function.IntFunction;
 
 /**
  * The writes of an epoch or checkpoint, as bytes. A chunk holds whole transactions, and chunks can be joined.
@@ -24,8 +18,6 @@ import java.util.function.IntFunction;
 public final class Redo {
     /** The most that the numbers of a transaction or write take, with the slack that copying a key needs. */
     static final int OVERHEAD_BYTES = 24;
-
-    private record Write(Tree<Cell> tree, Key key, long tid, int offset, int length) {}
 
     private Redo() {}
 
@@ -48,38 +40,6 @@ public final class Redo {
         Input value = cell.readAt(epoch, scratch);
         if (value != null) {
             write(out, shelf, cell, value.array(), 0, value.remaining());
-        }
-    }
-
-    /** Applies writes as part of an epoch, and adds to the list what there is to reclaim. */
-    public static void replay(Input in, long epoch, IntFunction<Shelf> shelves, long[] pins, List<Garbage> garbage) {
-        Lookups<Cell> lookups = new Lookups<>();
-        Write[] writes = new Write[Lookups.MAX];
-        long tid = Tids.of(epoch, 0);
-        while (in.remaining() > 0) {
-            int count = 0;
-            while (count < writes.length && in.remaining() > 0) {
-                int id = in.getCount();
-                if (id == 0) {
-                    tid = Tids.of(epoch, Objects.checkIndex(in.getCount(), Tids.MAX_SEQUENCE + 1));
-                    continue;
-                }
-                Tree<Cell> tree = shelves.apply(id).tree();
-                Key key = in.getKey(in.getCount());
-                int length = in.getCount() - 1;
-                writes[count++] = new Write(tree, key, tid, in.skip(Math.max(0, length)), length);
-                lookups.add(tree, key);
-            }
-            lookups.run(Witness.NONE);
-            for (int i = 0; i < count; i++) {
-                Write write = writes[i];
-                // No cell leaves its tree during a replay.
-                Cell found = lookups.found(i);
-                Cell cell = found != null ? found : write.tree.getOrAdd(write.key, Cell::new, Witness.NONE);
-                if (cell.installIfNewer(write.tid, in.array(), write.offset, write.length, pins)) {
-                    garbage.add(new Garbage(write.tree, cell));
-                }
-            }
         }
     }
 }

@@ -19,6 +19,7 @@ import java.util.function.Supplier;
 final class Replayers implements AutoCloseable {
     private static final int THREADS = Math.min(8, Runtime.getRuntime().availableProcessors());
     private static final int BATCH_BYTES = 8 << 20;
+    private static final int LEAST_PAGE_ENTRIES = 16;
 
     private final Log log;
     private final ExecutorService pool = Executors.newCachedThreadPool(work -> Threads.create("replay", work));
@@ -67,8 +68,11 @@ final class Replayers implements AutoCloseable {
     private List<StreamItem> fetch(String stream, long after, long through) {
         List<StreamItem> batch = new ArrayList<>();
         long last = after;
+        int limit = LEAST_PAGE_ENTRIES;
         for (long bytes = 0; last < through && bytes < BATCH_BYTES; ) {
-            List<StreamItem> page = log.read(stream, last, Integer.MAX_VALUE);
+            List<StreamItem> page = log.read(stream, last, limit);
+            // The store looks up as many entries as it is asked for, though few large ones fit a page.
+            limit = Math.max(LEAST_PAGE_ENTRIES, 4 * page.size());
             if (page.isEmpty()) {
                 break;
             }

@@ -6,7 +6,7 @@ import dev.plait.runtime.StreamItem;
 import dev.plait.txn.Keyspace;
 import dev.plait.txn.internal.Settings;
 import dev.plait.txn.internal.codec.Input;
-import dev.plait.txn.internal.engine.Redo;
+import dev.plait.txn.internal.engine.Replay;
 import dev.plait.txn.internal.engine.Schema;
 import dev.plait.txn.internal.engine.Shelf;
 import dev.plait.txn.internal.engine.Timeline;
@@ -171,8 +171,8 @@ public final class Replica {
                     epochs.size(),
                     pins -> replayers.inParallel(
                             steps.size(),
-                            (garbage, i) ->
-                                    Redo.replay(steps.get(i).redo, steps.get(i).epoch, this::shelf, pins, garbage)));
+                            (garbage, i) -> new Replay(this::shelf, pins, garbage)
+                                    .apply(steps.get(i).redo, steps.get(i).epoch)));
         } catch (IndexOutOfBoundsException e) {
             throw streams.damaged("an entry at or near address " + position + " is malformed");
         }

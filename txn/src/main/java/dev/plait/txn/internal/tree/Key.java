@@ -63,6 +63,12 @@ public class Key {
         return whole == null ? 0 : Arrays.compareUnsigned(whole, other.whole);
     }
 
+    /** Whether the two differ at most in their last byte, or beyond their heads. They then tend to share a leaf. */
+    public final boolean isNear(Key other) {
+        int length = (int) (head & 0x7f);
+        return length == (other.head & 0x7f) && Long.numberOfLeadingZeros(head ^ other.head) > 8 * (length - 1);
+    }
+
     /** The least key above all that begin with this one, which must have a byte other than 0xff. */
     public final Key pastPrefix() {
         int length = length();

@@ -168,6 +168,15 @@ public final class Node {
         return found >= 0 ? found + 1 : ~found;
     }
 
+    /** The head of the key that bounds a child from below, or else the bound of this whole node. */
+    long headBelow(int child, long own) {
+        return child > 0 ? heads[child - 1] : own;
+    }
+
+    long headAbove(int child, long own) {
+        return child < heads.length ? Math.min(heads[child], own) : own;
+    }
+
     int countBelow(Key key) {
         int found = search(key);
         return found >= 0 ? found : ~found;

@@ -112,6 +112,67 @@ public final class Tree<E extends Key> {
         }
     }
 
+    /** The same for a run of neighbouring keys. It begins at the finger if it can, and leaves the finger at the key. */
+    public E getOrAdd(Key key, Function<Key, E> factory, Witness witness, Finger finger) {
+        E entry = finger.tree == this && key.head > finger.headBelow && key.head < finger.headAbove
+                ? inLeaf(key, factory, witness, finger)
+                : null;
+        if (entry == null && aim(finger, key)) {
+            entry = inLeaf(key, factory, witness, finger);
+        }
+        return entry != null ? entry : getOrAdd(key, factory, witness);
+    }
+
+    /** Moves the finger to the key's leaf, unless the descent meets a change. */
+    private boolean aim(Finger finger, Key key) {
+        Node node = root;
+        long version = node.stableVersion();
+        if (node != root) {
+            return false;
+        }
+        long below = -1;
+        long above = Long.MAX_VALUE;
+        while (node.children != null) {
+            int branch = node.countThrough(key);
+            below = node.headBelow(branch, below);
+            above = node.headAbove(branch, above);
+            Node child = node.children[branch];
+            version = versionBelow(node, version, child);
+            if (child == null || version < 0) {
+                return false;
+            }
+            node = child;
+        }
+        finger.tree = this;
+        finger.leaf = node;
+        finger.version = version;
+        finger.headBelow = below;
+        finger.headAbove = above;
+        return true;
+    }
+
+    /** Null if the finger's leaf has changed, or would have to split. */
+    @SuppressWarnings("unchecked") // Leaves hold nothing but entries.
+    private @Nullable E inLeaf(Key key, Function<Key, E> factory, Witness witness, Finger finger) {
+        Node leaf = requireNonNull(finger.leaf);
+        long version = finger.version;
+        int position = leaf.search(key);
+        if (position >= 0) {
+            Key found = leaf.keys[position];
+            return leaf.isAt(version) ? (E) found : null;
+        } else if (leaf.isFull()) {
+            return null;
+        }
+        E entry = factory.apply(key);
+        if (!leaf.tryLock(version)) {
+            return null;
+        }
+        leaf.insert(~position, entry, null);
+        finger.version = leaf.unlock(version);
+        witness.changed(leaf, version, finger.version, null);
+        return entry;
+    }
+
     /** Removes this very entry, and returns whether it was there. */
     public boolean remove(E entry) {
         restart:

@@ -13,6 +13,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -68,12 +69,17 @@ class TreeTest {
         Tree<Entry> tree = new Tree<>(capacity, capacity);
         TreeMap<Integer, Entry> model = new TreeMap<>();
         Random random = new Random(capacity);
+        List<Finger> fingers = List.of(new Finger(), new Finger());
+        int number = 0;
         for (int step = 0; step < 60_000; step++) {
-            int number = random.nextInt(2000);
+            number = random.nextInt(4) == 0
+                    ? random.nextInt(2000)
+                    : Math.floorMod(number + random.nextInt(-12, 13), 2000);
             assertThat(tree.get(key(number), Witness.NONE)).isSameAs(model.get(number));
             if (random.nextInt(100) < (step / 10_000 % 2 == 0 ? 90 : 1)) {
-                Entry added = tree.getOrAdd(key(number), key -> new Entry(number), Witness.NONE);
-                assertThat(added).isSameAs(model.computeIfAbsent(number, absent -> added));
+                Entry fresh = new Entry(number);
+                Entry added = tree.getOrAdd(fresh, key -> fresh, Witness.NONE, fingers.get(random.nextInt(2)));
+                assertThat(added).isSameAs(model.computeIfAbsent(number, absent -> fresh));
             } else {
                 assertThat(tree.remove(new Entry(number))).isFalse();
                 Entry entry = model.remove(number);
@@ -117,5 +123,21 @@ class TreeTest {
             done.set(true);
         }
         churn.get();
+    }
+
+    @Test
+    void threadsWithFingersInTheSameLeavesAgreeOnEveryEntry() {
+        Tree<Entry> tree = new Tree<>(32, 3);
+        Supplier<List<Entry>> fill = () -> {
+            Finger finger = new Finger();
+            return IntStream.range(0, 100_000)
+                    .mapToObj(number -> tree.getOrAdd(key(number), key -> new Entry(number), Witness.NONE, finger))
+                    .toList();
+        };
+        CompletableFuture<List<Entry>> other = CompletableFuture.supplyAsync(fill);
+        assertThat(fill.get().equals(other.join())).isTrue();
+        assertThat(scan(tree, 0, 100_000, false)
+                        .equals(IntStream.range(0, 100_000).boxed().toList()))
+                .isTrue();
     }
 }
