@@ -125,11 +125,13 @@ class DurabilityTest extends Bank {
                 .toList();
         filled.complete(null);
         eventually(() -> entries.get() > 3);
-        assertThat(plait.log()
+        // Parts are sent side by side, so the later ones can be refused before the first has landed.
+        eventually(() -> plait.log()
                         .readBackward("tables:bank:redo", Long.MAX_VALUE, 1)
                         .get(0)
-                        .data())
-                .hasSizeGreaterThan(300_000);
+                        .data()
+                        .length
+                > 300_000);
 
         Database next = open();
 
