@@ -1,5 +1,6 @@
 package dev.plait.benchmarks;
 
+import dev.plait.benchmarks.internal.objects.ScalingCommand;
 import dev.plait.benchmarks.internal.BackupCommand;
 import dev.plait.benchmarks.internal.BlobCommand;
 import dev.plait.benchmarks.internal.FailoverCommand;
@@ -33,6 +34,7 @@ import picocli.CommandLine.ScopeType;
             YcsbCommand.class,
             CompareCommand.class,
             PaperCommand.class,
+            ScalingCommand.class,
             ObjectsCommand.class,
             JmhCommand.class,
             TpccCommand.class,

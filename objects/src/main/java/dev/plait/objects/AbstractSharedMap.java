@@ -1,5 +1,6 @@
 package dev.plait.objects;
 
+import dev.plait.objects.internal.map.Updater;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.objects.internal.map.Expiries;
@@ -62,6 +63,26 @@ abstract class AbstractSharedMap<K, V> extends AbstractMap<K, V> implements Conc
     /** The same, for an entry that goes when the lease ends. If it has ended already, this throws {@link LeaseLostException}. */
     public void set(K key, V value, Lease lease) {
         Expiries.set(table, keyToWrite(key), table.values.pack(value), lease);
+    }
+
+    /**
+     * Changes a value without reading it: it takes one round trip, and never conflicts. In a map with indexes, or with a codec of
+     * its own for the values, it is a transaction on that key instead.
+     */
+    public void update(K key, Update<V> update) {
+        var unused = table.apply(keyToWrite(key), update.updater, false);
+    }
+
+    /** An {@link #update} that returns the new value. On its own it never conflicts; in a transaction it reads the key. */
+    public V updateAndGet(K key, Update<V> update) {
+        return requireNonNull(table.apply(keyToWrite(key), update.updater, true));
+    }
+
+    /** Makes all the updates in one transaction. On its own that takes one round trip. */
+    public void updateAll(Map<? extends K, Update<V>> updates) {
+        SortedMap<byte[], Updater<V>> encoded = new TreeMap<>(Arrays::compareUnsigned);
+        updates.forEach((key, update) -> encoded.put(keyToWrite(key), update.updater));
+        table.applyAll(encoded);
     }
 
     /** State, then changes, of this map or range. The listener follows the rules of a {@link dev.plait.runtime.Watcher}. */

@@ -1,5 +1,7 @@
 package dev.plait.objects;
 
+import dev.plait.runtime.Plait;
+import dev.plait.runtime.TrimmedException;
 import dev.plait.objects.internal.map.Edit;
 import dev.plait.objects.internal.map.Table;
 import dev.plait.objects.internal.state.Range;
@@ -43,7 +45,8 @@ final class MapWatch<K, V> {
     private void onChange(Change change) {
         Map<K, V> written = new LinkedHashMap<>();
         Set<K> removed = new LinkedHashSet<>();
-        for (Edit edit : Edit.allOf(change)) {
+        for (Edit logged : Edit.allOf(change)) {
+            Edit edit = logged instanceof Edit.Computed computed ? resultOf(computed.key(), change.address()) : logged;
             if (!(edit instanceof Edit.Write write)) {
                 if (!(edit instanceof Edit.Clear clear
                         && clear.range().within(range).isEmpty())) {
@@ -64,6 +67,17 @@ final class MapWatch<K, V> {
         }
         if (!written.isEmpty() || !removed.isEmpty()) {
             listener.accept(new Event(change.address(), false, written, removed));
+        }
+    }
+
+    private Edit resultOf(byte[] key, long address) {
+        try {
+            Plait plait = table.forest.plait();
+            return range.contains(key)
+                    ? plait.snapshotAt(address, () -> new Edit.Write(key, table.tree.get(key)))
+                    : new Edit.Write(key, null);
+        } catch (TrimmedException | NoSuchObjectException e) {
+            return new Edit.Replacement();
         }
     }
 

@@ -105,6 +105,12 @@ final class Client {
         return ByteBuffer.wrap(payload).getLong();
     }
 
+    /** An append that no history records. */
+    CompletableFuture<Outcome> appendUnseen(String stream, byte[] payload) {
+        Proposal proposal = Proposal.unconditional(List.of(Write.whole(Part.data(stream, payload))));
+        return call(request -> log.append(request, proposal, Map.of()));
+    }
+
     CompletableFuture<Operation> append(String... streams) {
         return record(op -> propose(op, List.of(streams), 0, 0));
     }

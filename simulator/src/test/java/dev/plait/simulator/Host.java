@@ -11,6 +11,9 @@ final class Host implements Loop {
     private final ArrayDeque<Runnable> backlog = new ArrayDeque<>();
     private final double rate;
     long wallOffsetMillis = 1_800_000_000_000L;
+    /** Null where its tasks take no time. */
+    Core core;
+
     private boolean paused;
     private boolean alive = true;
 
@@ -34,7 +37,18 @@ final class Host implements Loop {
 
     /** Runs the task after this much true time. */
     void after(long delay, Runnable task) {
+        world.time.after(delay, () -> run(core == null ? task : () -> core.execute(task)));
+    }
+
+    /** The same on another of its threads, which has a core of its own. */
+    void aside(long delay, Runnable task) {
         world.time.after(delay, () -> run(task));
+    }
+
+    void charge(long nanos) {
+        if (core != null) {
+            core.charge(nanos);
+        }
     }
 
     private void run(Runnable task) {

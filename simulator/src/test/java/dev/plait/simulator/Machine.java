@@ -209,7 +209,7 @@ final class Machine {
         }
 
         private void awaitNext() {
-            process.after(diskLatency / 2 + world.random.nextLong(diskLatency), this::runNext);
+            process.aside(diskLatency / 2 + world.random.nextLong(diskLatency), this::runNext);
         }
 
         private void runNext() {

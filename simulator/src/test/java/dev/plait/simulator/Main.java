@@ -1,5 +1,6 @@
 package dev.plait.simulator;
 
+import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
@@ -8,11 +9,13 @@ import java.util.SplittableRandom;
 
 /** {@code plait-sim}: runs seeds in turn, and stops at the first violation. */
 public final class Main {
-    private static final String USAGE = "Usage: plait-sim --seeds N [--from SEED] [--objects] [--trace]";
+    private static final String USAGE = "Usage: plait-sim --seeds N [--from SEED] [--objects] [--trace]\n       plait-sim --scale-out";
+
+    private static final int MODELLED_COMMITS = 80_000;
 
     private Main() {}
 
-    public static void main(String[] arguments) {
+    public static void main(String[] arguments) throws IOException {
         long seeds = 0;
         int stride = 1;
         long from = new SplittableRandom().nextLong(1L << 40);
@@ -25,6 +28,10 @@ public final class Main {
                     case "--trace" -> {
                         System.setProperty("plait.trace", "true");
                         System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "info");
+                    }
+                    case "--scale-out" -> {
+                        ScaleOut.print(MODELLED_COMMITS);
+                        return;
                     }
                     case "--help", "-h" -> {
                         System.out.println(USAGE);

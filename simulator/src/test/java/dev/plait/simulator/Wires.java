@@ -26,7 +26,7 @@ import java.util.function.Predicate;
  * Different connections overtake each other freely. Every message passes through the real wire format.
  */
 final class Wires {
-    static final int PLACES = 64;
+    static final int PLACES = 256;
 
     /** A message as it leaves. */
     record Flight(int from, int to, Object message) {}
@@ -167,6 +167,7 @@ final class Wires {
         boolean mute;
         boolean paused;
         boolean farClosed;
+        boolean flushing;
         long lastArrival;
         long received;
 
@@ -184,8 +185,21 @@ final class Wires {
                 Frames.write(frame, disguise.apply(host.place, message));
                 world.digest(ByteBuffer.wrap(frame.array()).getLong(0));
                 transmit(Signal.DATA, Frames.read(frame.array(), frame.size()));
+                chargeSystemCalls();
                 world.trace(flight);
                 tap.accept(flight);
+            }
+        }
+
+        /** As in the real transport, the messages of one turn of the loop share a write, and so a read. */
+        private void chargeSystemCalls() {
+            if (world.costs != null && !flushing && other != null) {
+                flushing = true;
+                host.execute(() -> {
+                    flushing = false;
+                    host.charge(world.costs.sendNanos());
+                    other.host.charge(world.costs.receiveNanos());
+                });
             }
         }
 

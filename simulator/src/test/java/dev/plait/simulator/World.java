@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 
 /** Machines, clients, a network and a layout store, on one thread. All chance in it comes from one seed. */
 final class World {
-    static final int FIRST_CLIENT_PLACE = 16;
+    static final int FIRST_CLIENT_PLACE = 64;
 
     final Timeline time = new Timeline();
     final SplittableRandom random;
@@ -36,6 +36,9 @@ final class World {
     StoreOptions options = StoreOptions.builder().segmentBytes(16 << 10).build();
     int conflictKeys = 1000;
     int copies = 3;
+
+    /** Null where computing takes no time. */
+    Core.Costs costs;
     /** Null where the nodes are a log and no more. */
     ObjectSettings objects;
 

@@ -1,5 +1,6 @@
 package dev.plait.benchmarks.internal;
 
+import dev.plait.objects.Update;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.objects.SharedMap;
@@ -77,6 +78,20 @@ public final class PlaitRows implements Rows {
             set.accept(first, ofFirst.apply(requireNonNull(both.get(first))));
             set.accept(second, ofSecond.apply(requireNonNull(both.get(second))));
         });
+    }
+
+    /** Adds to the number at an offset of a row, by a named update. */
+    public byte[] addAndGet(String key, int offset, long amount) {
+        return sorted().updateAndGet(key, Update.addAt(offset, amount));
+    }
+
+    /** Moves an amount between the numbers of two rows, by named updates in one transaction. */
+    public void move(String from, String to, int offset, long amount) {
+        sorted().updateAll(Map.of(from, Update.addAt(offset, -amount), to, Update.addAt(offset, amount)));
+    }
+
+    private SharedSortedMap<String, byte[]> sorted() {
+        return (SharedSortedMap<String, byte[]>) rows;
     }
 
     @Override

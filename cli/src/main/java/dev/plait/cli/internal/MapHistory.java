@@ -1,5 +1,7 @@
 package dev.plait.cli.internal;
 
+import java.util.Locale;
+import dev.plait.objects.internal.state.UpdateFunction;
 import dev.plait.objects.internal.state.Range;
 import dev.plait.runtime.internal.codec.Codecs;
 import dev.plait.runtime.internal.codec.ValueOutline;
@@ -83,6 +85,16 @@ final class MapHistory {
                         range.isAll()
                                 ? Happening.of("clear")
                                 : Happening.of("clear", "from", bound(range.low()), "to", bound(range.high())));
+            }
+        } else if (method.startsWith("leafUpdate")) {
+            byte[] key = argument(call, 0, byte[].class);
+            if (onlyKey == null || Arrays.equals(onlyKey, key)) {
+                UpdateFunction function = argument(call, 1, UpdateFunction.class);
+                long operand = argument(call, 3, Long.class);
+                String update = function == UpdateFunction.ADD_AT
+                        ? "addAt(" + argument(call, 2, Integer.class) + ", " + operand + ")"
+                        : function.name().toLowerCase(Locale.ROOT) + "(" + operand + ")";
+                events.add(Happening.of("update", "key", map.keys.toDocument(key), "by", update));
             }
         } else if (List.of("leafSet", "leafPut", "leafDelete").contains(method)) {
             byte[] key = argument(call, 0, byte[].class);

@@ -1,5 +1,7 @@
 package dev.plait.integration.objects;
 
+import dev.plait.objects.SharedMap;
+import dev.plait.objects.Update;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -399,6 +401,22 @@ class CheckpointsTest extends WithServer {
 
             embedded.delete("b");
             Fixtures.await(() -> embedded.log().streams("object", "", 1).isEmpty());
+        }
+    }
+
+    @Test
+    void updatesReachValuesThatWereLeftInTheLog() {
+        Plait paging =
+                own(new Engine(LogClients.connect(url, Duration.ofSeconds(30), true), new Codecs(Map.of()), paging()));
+        SharedMap<Integer, byte[]> rows = SharedMap.open(paging, "rows", Integer.class, byte[].class, View.local());
+        for (int key = 0; key < 20; key++) {
+            rows.set(key, blob(key, 1000).toArray());
+        }
+        Fixtures.trimAll(url);
+        for (int key = 0; key < 20; key++) {
+            ByteBuffer expected = ByteBuffer.wrap(blob(key, 1000).toArray());
+            rows.update(key, Update.addAt(0, 5));
+            assertThat(rows.get(key)).isEqualTo(expected.putLong(0, expected.getLong(0) + 5).array());
         }
     }
 

@@ -25,7 +25,7 @@ class BenchmarksTest {
     @Test
     void storesAreComparedAndDrawn() throws Exception {
         Path chart = directory.resolve("chart.svg");
-        String figures = bench("compare", "--workloads", "d,e,transfer", "--chart", chart.toString())
+        String figures = bench("compare", "--workloads", "e,transfer,f_named,transfer_named", "--chart", chart.toString())
                 .out();
 
         assertThat(figures)
@@ -38,6 +38,11 @@ class BenchmarksTest {
     void thePapersExperimentsRun() throws Exception {
         assertThat(bench("paper", "--figures", "7,13,17").out())
                 .contains("fig7/8-streams", "fig13/local", "the-paper", "clear-and-size");
+    }
+
+    @Test
+    void growthAndOverloadAreMeasured() throws Exception {
+        assertThat(bench("scaling").out()).contains("streams/200", "cost-growth", "rate-kept");
     }
 
     @Test

@@ -1,4 +1,7 @@
 package dev.plait.integration.process;
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import javax.tools.ToolProvider;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -68,10 +71,17 @@ class DocumentedProgramsTest {
         Path directory = Files.createTempDirectory(scratch, "example");
         Files.writeString(directory.resolve("Hello.java"), example.source());
 
+        List<String> command = Programs.java(jdk, "Hello.java");
+        if (!example.where().startsWith("README.md")) {
+            // Launching from source takes twice as long.
+            command.set(command.size() - 1, compile(example, directory));
+            command.set(command.size() - 2, directory + File.pathSeparator + System.getProperty("java.class.path"));
+        }
         // Only native code needs a flag, and its page says so.
-        List<String> command = example.source().matches("(?s).*dev\\.plait\\.(codec|blob).*")
-                ? Programs.java(jdk, "--enable-native-access=ALL-UNNAMED", "Hello.java")
-                : Programs.java(jdk, "Hello.java");
+        if (example.source().matches("(?s).*dev\\.plait\\.(codec|blob|block).*")) {
+            command.add(1, "--enable-native-access=ALL-UNNAMED");
+        }
+
         Programs.Result result = Programs.run(directory, command);
 
         assertThat(result.err()).as(example.where()).isEmpty();
@@ -79,6 +89,18 @@ class DocumentedProgramsTest {
         if (example.output() != null) {
             assertThat(result.out()).as(example.where()).isEqualTo(example.output());
         }
+    }
+
+    /** Returns the name of the program's class. */
+    private static String compile(Example example, Path directory) throws IOException {
+        Matcher first = Pattern.compile("(?m)^public (?:final )?class (\\w+)").matcher(example.source());
+        assertThat(first.find()).as(example.where()).isTrue();
+        Path file = Files.writeString(directory.resolve(first.group(1) + ".java"), example.source());
+        ByteArrayOutputStream complaints = new ByteArrayOutputStream();
+        int status = ToolProvider.getSystemJavaCompiler()
+                .run(null, null, complaints, "-proc:none", "--release", "17", file.toString());
+        assertThat(status).as("%s: %s", example.where(), complaints).isZero();
+        return first.group(1);
     }
 
     private static List<Example> examples() throws IOException {

@@ -1,5 +1,6 @@
 package dev.plait.integration.tools;
 
+import dev.plait.objects.Update;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -260,6 +261,14 @@ class InspectTest extends WithServer {
                         "\"name\": \"alice/holiday\", \"event\": \"call\", \"method\": \"deposit\", \"arguments\": [5, \"pot\"]}");
         assertThat(events("history", "list")).last().isEqualTo("listAppend([\"item\"])");
         assertThat(cli.fails(1, "history", "alice", "--key", "a")).contains("for maps and sets");
+    }
+
+    @Test
+    void historyNamesUpdates() {
+        SharedMap.open(plait, "sums", String.class, Long.class).update("a", Update.max(-2));
+        SharedMap.open(plait, "rows", String.class, byte[].class).updateAndGet("a", Update.addAt(8, 1));
+        assertThat(events("history", "sums")).last().isEqualTo("update key=\"a\" by=\"max(-2)\"");
+        assertThat(events("history", "rows", "--key", "a")).last().isEqualTo("update key=\"a\" by=\"addAt(8, 1)\"");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.plait.benchmarks.internal.compare;
 
+import java.util.Collections;
 import dev.plait.benchmarks.internal.Chart;
 import dev.plait.benchmarks.internal.Load;
 import dev.plait.benchmarks.internal.Report;
@@ -31,6 +32,7 @@ import picocli.CommandLine.Spec;
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class CompareCommand implements Callable<Integer> {
     private static final int FULL_LOAD_THREADS = 32;
+    private static final int TURNS = 2;
 
     @Spec
     private CommandSpec spec;
@@ -49,7 +51,7 @@ public final class CompareCommand implements Callable<Integer> {
             names = "--workloads",
             split = ",",
             paramLabel = "W",
-            description = "Of A to F, transfer and write (default: all).")
+            description = "Of A to F, transfer, write, and Plait's own F_named and transfer_named (default: all).")
     private List<Work> works = List.of(Work.values());
 
     @Option(
@@ -72,10 +74,10 @@ public final class CompareCommand implements Callable<Integer> {
     @Option(
             names = "--warmup",
             paramLabel = "SECONDS",
-            description = "The most that a case waits for a steady rate (default: 90).")
+            description = "The most that a store gets to reach a steady rate (default: 90).")
     private @Nullable Integer warmup;
 
-    @Option(names = "--seconds", paramLabel = "SECONDS", description = "Time measured in each case (default: 5).")
+    @Option(names = "--seconds", paramLabel = "SECONDS", description = "Time measured for a case in each run, in two turns (default: 6).")
     private @Nullable Integer seconds;
 
     @Option(
@@ -145,38 +147,39 @@ public final class CompareCommand implements Callable<Integer> {
 
     private void measure(Heat heat, Contestant contestant, int nodes, boolean peaksKnown) throws IOException {
         String system = contestant.label();
-        long millis = 1000L * report.count("--seconds", seconds, 5, 1);
-        for (int threads : counts("--threads", threadCounts, List.of(FULL_LOAD_THREADS, 1))) {
-            for (Work work : works) {
-                if (contestant.unsupported().contains(work)) {
-                    continue;
-                }
-                String name = work.label() + "/" + nodes + "-node"
-                        + (threads == FULL_LOAD_THREADS ? "" : "/" + threads + "-thread");
-                boolean steady = heat.warmUp(work, threads, report.count("--warmup", warmup, 90, 1));
-                Load.Result result = heat.run(work, threads, millis, 0);
-                report.progress(String.format(
-                        Locale.ROOT,
-                        "%s on %s: %.0f op/s%s",
-                        name,
-                        system,
-                        result.opsPerSecond(),
-                        steady ? "" : ", still warming up"));
-                rates.add(name, system, result.opsPerSecond());
-                if (result.failures() > 0) {
-                    failures.add(name, system, result.failures());
-                }
-                long fixedRate = peaksKnown ? fixedRate(name) : 0;
-                if (threads == 1) {
-                    medians.add(name, system, result.medianMicros());
-                } else if (fixedRate > 0) {
-                    tails.add(
-                            name,
-                            system,
-                            heat.run(work, threads, millis, fixedRate).p99Micros());
+        long millis = 1000L * report.count("--seconds", seconds, 6, 1) / TURNS;
+        List<Integer> counts = counts("--threads", threadCounts, List.of(FULL_LOAD_THREADS, 1));
+        List<Work> supported = works.stream()
+                .filter(work -> !contestant.unsupported().contains(work))
+                .filter(work -> !work.isNamed() || system.equals(PlaitContestant.LABEL))
+                .toList();
+        if (!heat.warmUp(supported, Collections.max(counts), report.count("--warmup", warmup, 90, 1))) {
+            report.progress(system + " is still warming up");
+        }
+        for (int threads : counts) {
+            // A thread on its own is steadier.
+            for (int turn = 0; turn < (threads == 1 ? 1 : TURNS); turn++) {
+                for (Work work : supported) {
+                    String name = nameOf(work, nodes, threads);
+                    Load.Result result = heat.run(work, threads, millis, 0);
+                    report.progress(String.format(Locale.ROOT, "%s on %s: %.0f op/s", name, system, result.opsPerSecond()));
+                    rates.add(name, system, result.opsPerSecond());
+                    if (result.failures() > 0) {
+                        failures.add(name, system, result.failures());
+                    }
+                    long fixedRate = peaksKnown && turn == 0 ? fixedRate(name) : 0;
+                    if (threads == 1) {
+                        medians.add(name, system, result.medianMicros());
+                    } else if (fixedRate > 0) {
+                        tails.add(name, system, heat.run(work, threads, millis, fixedRate).p99Micros());
+                    }
                 }
             }
         }
+    }
+
+    private static String nameOf(Work work, int nodes, int threads) {
+        return work.label() + "/" + nodes + "-node" + (threads == FULL_LOAD_THREADS ? "" : "/" + threads + "-thread");
     }
 
     /** Half of the best durable peer's rate in the first run, so that it is the same for all. */
@@ -197,7 +200,7 @@ public final class CompareCommand implements Callable<Integer> {
             if (own != null && best > 0) {
                 report.figure(name, "to-best-durable", "x", own / best);
             }
-            if (!name.endsWith("/1-thread")) {
+            if (!name.endsWith("/1-thread") && best > 0) {
                 bars.put(name, rates.medians(name));
             }
         }

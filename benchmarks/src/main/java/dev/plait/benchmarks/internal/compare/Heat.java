@@ -1,5 +1,6 @@
 package dev.plait.benchmarks.internal.compare;
 
+import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.plait.benchmarks.internal.Load;
@@ -12,7 +13,8 @@ import java.util.regex.Pattern;
 
 /** One store, freshly started and loaded, with its {@link Driver}. */
 final class Heat {
-    private static final long WINDOW_MILLIS = 2000;
+    /** How long a round of warming up takes. */
+    private static final long ROUND_MILLIS = 5000;
 
     private final Site site;
     private final String label;
@@ -45,16 +47,20 @@ final class Heat {
     }
 
     /**
-     * Runs until the rate has stopped rising and the JIT compilers are nearly idle. The rate alone would mislead, since
-     * on few cores it stays flat for as long as they work. Returns false if the time ran out first.
+     * Runs the works in turn until their rate has stopped rising and the JIT compilers are nearly idle. The rate alone would
+     * mislead, since on few cores it stays flat for as long as they work. Returns false if the time ran out first.
      */
-    boolean warmUp(Work work, int threads, int maxSeconds) throws IOException {
+    boolean warmUp(List<Work> works, int threads, int maxSeconds) throws IOException {
         double best = 0;
-        for (long left = 1000L * maxSeconds; left > 0; left -= WINDOW_MILLIS) {
+        for (long left = 1000L * maxSeconds; left > 0; left -= ROUND_MILLIS) {
             long compiled = site.compilerNanos();
-            double rate = run(work, threads, Math.min(left, WINDOW_MILLIS), 0).opsPerSecond();
+            double rate = 1;
+            for (Work work : works) {
+                double own = run(work, threads, Math.min(left, ROUND_MILLIS) / works.size(), 0).opsPerSecond();
+                rate *= Math.pow(own, 1.0 / works.size());
+            }
             long compilingMillis = TimeUnit.NANOSECONDS.toMillis(site.compilerNanos() - compiled);
-            if (rate < 1.05 * best && compilingMillis < WINDOW_MILLIS / 10) {
+            if (rate < 1.05 * best && compilingMillis < ROUND_MILLIS / 5) {
                 return true;
             }
             best = Math.max(best, rate);

@@ -1,5 +1,6 @@
 package dev.plait.benchmarks.internal.compare;
 
+import dev.plait.benchmarks.internal.PlaitRows;
 import dev.plait.benchmarks.internal.Load;
 import dev.plait.benchmarks.internal.Rows;
 import java.util.Arrays;
@@ -79,8 +80,8 @@ public final class Operations {
     /** Returns false if the store gave up on the call. */
     public boolean step(Work work) {
         boolean writes = ThreadLocalRandom.current().nextDouble() < work.writes;
-        if (work == Work.TRANSFER) {
-            return transfer();
+        if (work == Work.TRANSFER || work == Work.TRANSFER_NAMED) {
+            return transfer(work.isNamed());
         } else if (writes && (work == Work.D || work == Work.E)) {
             long id = inserts.nextValue();
             row(id).write(store::insert);
@@ -89,7 +90,8 @@ public final class Operations {
         }
         Row row = row((work == Work.D ? latest : zipfian).nextValue().longValue());
         if (writes) {
-            return attempt(work == Work.F ? () -> increment(row) : () -> row.write(store::overwrite), row);
+            boolean adds = work == Work.F || work == Work.F_NAMED;
+            return attempt(adds ? () -> increment(row, work.isNamed()) : () -> row.write(store::overwrite), row);
         }
         return attempt(() -> row.requireOwn(
                 work == Work.E
@@ -98,12 +100,16 @@ public final class Operations {
                         : store.get(row.key)));
     }
 
-    private void increment(Row row) {
-        store.modify(row.key, Row.adding(1));
+    private void increment(Row row, boolean named) {
+        if (named) {
+            row.requireOwn(((PlaitRows) store).addAndGet(row.key, Row.COUNT, 1));
+        } else {
+            store.modify(row.key, Row.adding(1));
+        }
         row.onAdded(1);
     }
 
-    private boolean transfer() {
+    private boolean transfer(boolean named) {
         int one = zipfian.nextValue().intValue();
         int other = zipfian.nextValue().intValue();
         Row from = accounts.get(one);
@@ -113,7 +119,11 @@ public final class Operations {
         long amount = first.equals(from) ? -1 : 1;
         return attempt(
                 () -> {
-                    store.modify(first.key, Row.adding(amount), second.key, Row.adding(-amount));
+                    if (named) {
+                        ((PlaitRows) store).move(from.key, to.key, Row.COUNT, 1);
+                    } else {
+                        store.modify(first.key, Row.adding(amount), second.key, Row.adding(-amount));
+                    }
                     from.onAdded(-1);
                     to.onAdded(1);
                 },

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 @RequiredArgsConstructor
 final class Row {
     private static final int STAMP = 8;
-    private static final int COUNT = 16;
+    static final int COUNT = 16;
 
     final String key;
     private final long id;

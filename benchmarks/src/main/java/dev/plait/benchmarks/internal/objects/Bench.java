@@ -48,6 +48,11 @@ final class Bench implements AutoCloseable {
         return client;
     }
 
+    void disconnect() {
+        clients.forEach(Plait::close);
+        clients.clear();
+    }
+
     static SharedMap<Long, byte[]> map(Plait plait) {
         return map(plait, View.remote());
     }
@@ -131,7 +136,7 @@ final class Bench implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        clients.forEach(Plait::close);
+        disconnect();
         server.close();
         data.close();
     }

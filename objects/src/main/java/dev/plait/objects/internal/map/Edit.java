@@ -15,6 +15,10 @@ public sealed interface Edit {
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     record Write(byte[] key, @Nullable Bytes value) implements Edit {}
 
+    /** The new value is not in the log, but in the map at that address. */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    record Computed(byte[] key) implements Edit {}
+
     record Clear(Range range) implements Edit {}
 
     /** The map was created, deleted or rolled back. */
@@ -39,6 +43,7 @@ public sealed interface Edit {
         }
         return switch (step.method().split("\\(", 2)[0]) {
             case "leafSet", "leafPut" -> new Write(keyOf(step), step.argument(1, Bytes.class));
+            case "leafUpdate", "leafUpdateAndGet" -> new Computed(keyOf(step));
             case "leafDelete" -> new Write(keyOf(step), null);
             case "leafDeleteRange" -> new Clear(requireNonNull(step.argument(0, Range.class)));
             case "noteCleared" -> new Clear(Range.ALL);

@@ -1,5 +1,6 @@
 package dev.plait.objects.internal.map;
 
+import dev.plait.objects.internal.state.LeafNode;
 import dev.plait.objects.internal.Values;
 import dev.plait.objects.internal.state.Range;
 import dev.plait.objects.internal.state.TreeRoot;
@@ -72,8 +73,34 @@ public final class Table<K, V> {
 
     public @Nullable V put(byte[] key, V value) {
         async.awaitEarlier();
-        Tree.Replaced<V> old = values.carriesOver() ? null : tree.putUnlessIndexed(key, values.pack(value), values);
+        Tree.Answer<V> old = values.carriesOver() ? null : tree.putUnlessIndexed(key, values.pack(value), values);
         return old != null ? old.value() : update(key, slot -> slot.replace(value));
+    }
+
+    /** Applies a named function, in the log where it can and otherwise in a transaction. Returns the new value if asked to. */
+    public @Nullable V apply(byte[] key, Updater<V> by, boolean withResult) {
+        async.awaitEarlier();
+        Function<LeafNode, @Nullable V> call = leaf -> {
+            if (withResult) {
+                return forest.plait()
+                        .collectionSupport()
+                        .callDecoded(leaf, same -> same.updateAndGet(key, by.function(), by.offset(), by.operand()), values);
+            }
+            leaf.update(key, by.function(), by.offset(), by.operand());
+            return null;
+        };
+        Tree.Answer<V> logged = by.fits().test(values)
+                ? tree.callUnlessIndexed(key, (long) LeafNode.ENTRY_WEIGHT + key.length + by.offset(), call)
+                : null;
+        return logged != null ? logged.value() : update(key, slot -> slot.become(by.inClient().apply(slot.value)));
+    }
+
+    public void applyAll(SortedMap<byte[], Updater<V>> updates) {
+        async.awaitEarlier();
+        forest.transactBlindly(() -> {
+            tree.expectWrites(updates.keySet());
+            updates.forEach((key, by) -> apply(key, by, false));
+        });
     }
 
     public CompletableFuture<Void> setAsync(byte[] key, Bytes value) {

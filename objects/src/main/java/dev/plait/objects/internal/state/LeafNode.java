@@ -97,7 +97,7 @@ public class LeafNode {
                 Arrays.copyOf(keys, count), Arrays.copyOf(values, Math.min(count, values.length)), count < to - from);
     }
 
-    // This, put and delete assign fields, which the checks cannot tell from changing other keys.
+    // The keyed mutators assign fields, which the checks cannot tell from changing other keys.
     @Mutator(name = "leafSet")
     @Unchecked
     public void set(@ConflictKey byte[] key, Bytes value) {
@@ -108,6 +108,20 @@ public class LeafNode {
     @Unchecked
     public @Nullable Bytes put(@ConflictKey byte[] key, Bytes value) {
         return store(key, value);
+    }
+
+    @Mutator(name = "leafUpdate")
+    @Unchecked
+    public void update(@ConflictKey byte[] key, UpdateFunction function, int offset, long operand) {
+        var unused = updateAndGet(key, function, offset, operand);
+    }
+
+    @MutatorAccessor(name = "leafUpdateAndGet")
+    @Unchecked
+    public Bytes updateAndGet(@ConflictKey byte[] key, UpdateFunction function, int offset, long operand) {
+        Bytes next = function.apply(get(key), offset, operand);
+        store(key, next);
+        return next;
     }
 
     @Mutator(name = "leafDelete")

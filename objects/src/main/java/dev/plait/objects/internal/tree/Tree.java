@@ -57,8 +57,8 @@ public final class Tree {
         private static final Stretch NOTHING = new Stretch(List.of(), null, false);
     }
 
-    /** What a write replaced. */
-    public record Replaced<V>(@Nullable V value) {}
+    /** The result of a write that was made. */
+    public record Answer<V>(@Nullable V value) {}
 
     Tree(Forest forest, long id) {
         this.forest = forest;
@@ -183,14 +183,22 @@ public final class Tree {
     }
 
     /** Sets a key and decodes its old value, or does nothing and returns null where indexes have to be kept. */
-    public <V> @Nullable Replaced<V> putUnlessIndexed(byte[] key, Bytes value, Codec<V> codec) {
-        return this.<@Nullable Replaced<V>>change(key, route -> {
+    public <V> @Nullable Answer<V> putUnlessIndexed(byte[] key, Bytes value, Codec<V> codec) {
+        return callUnlessIndexed(
+                key,
+                LeafNode.weightOf(key, value),
+                leaf -> forest.support.callDecoded(leaf, same -> same.put(key, value), codec));
+    }
+
+    /** The same for any write of that key, which may add about this weight to its leaf. */
+    public <V> @Nullable Answer<V> callUnlessIndexed(byte[] key, long weight, Function<LeafNode, @Nullable V> write) {
+        return this.<@Nullable Answer<V>>change(key, route -> {
             if (route.indexed()) {
                 return null;
             }
-            V old = forest.support.callDecoded(forest.leaf(route.leaf()), leaf -> leaf.put(key, value), codec);
-            balancer.wrote(route, key, LeafNode.weightOf(key, value));
-            return new Replaced<>(old);
+            V result = write.apply(forest.leaf(route.leaf()));
+            balancer.wrote(route, key, weight);
+            return new Answer<>(result);
         });
     }
 

@@ -17,6 +17,7 @@ public final class Pager {
     private final String stream;
 
     byte[] read(long address, int offset, int length, int checksum) {
+        PagedReads.ofThread().admit(length);
         byte[] slice = slices.read(stream, address, offset, length);
         if (slice != null && slice.length == length && checksum(slice) == checksum) {
             return slice;

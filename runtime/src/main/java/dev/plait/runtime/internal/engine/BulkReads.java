@@ -1,5 +1,6 @@
 package dev.plait.runtime.internal.engine;
 
+import dev.plait.runtime.internal.txn.Attempt;
 import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.internal.check.SharedMethod;
 import dev.plait.runtime.internal.object.Operation;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 final class BulkReads<T, R extends @Nullable Object> {
     private static final int IN_FLIGHT = 64;
 
+    /** So many may leave before the snapshot is known, though each that misses it is made again, on its own. */
+    private static final int BEFORE_SNAPSHOT = 4;
+
     private final Engine engine;
     private final List<T> objects;
     private final BiFunction<? super T, Integer, R> call;
@@ -27,8 +31,10 @@ final class BulkReads<T, R extends @Nullable Object> {
     List<R> run() {
         List<R> results = new ArrayList<>(objects.size());
         Deque<Supplier<Result>> started = new ArrayDeque<>();
+        Attempt attempt = engine.transactions.current();
         while (results.size() < objects.size()) {
-            while (started.size() < IN_FLIGHT && results.size() + started.size() < objects.size()) {
+            int window = attempt == null || attempt.hasSnapshot() ? IN_FLIGHT : BEFORE_SNAPSHOT;
+            while (started.size() < window && results.size() + started.size() < objects.size()) {
                 started.add(start(results.size() + started.size()));
             }
             try {

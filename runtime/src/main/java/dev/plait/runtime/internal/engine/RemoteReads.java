@@ -54,15 +54,24 @@ final class RemoteReads {
         };
     }
 
-    /** A transaction's first read brings its snapshot along. It waits, since the next read needs that. */
+    /**
+     * A transaction's first read brings its snapshot along. Several that leave together mostly meet the same mark, and one that
+     * does not is made again.
+     */
     private Supplier<RemoteAnswer> sendFirst(Attempt attempt, List<Op> ops, Operation last) {
-        try {
-            InvokeReply reply = attempt.takeSnapshot(
-                    () -> invoke(Invoke.NEW_SNAPSHOT, ops, last).await(), InvokeReply::at);
-            return () -> RemoteAnswer.decode(reply.answer());
-        } catch (TrimmedException overtaken) {
-            return send(attempt.snapshot(), ops, last);
-        }
+        attempt.expectSnapshot();
+        Call<InvokeReply> call = invoke(Invoke.NEW_SNAPSHOT, ops, last);
+        return () -> {
+            try {
+                InvokeReply reply = call.await();
+                if (attempt.offerSnapshot(reply.at())) {
+                    return RemoteAnswer.decode(reply.answer());
+                }
+            } catch (TrimmedException overtaken) {
+                // A newer mark follows.
+            }
+            return send(attempt.snapshot(), ops, last).get();
+        };
     }
 
     private Supplier<RemoteAnswer> send(long address, List<Op> ops, @Nullable Operation last) {

@@ -1,5 +1,6 @@
 package dev.plait.runtime.internal.object;
 
+import dev.plait.runtime.internal.bytes.PagedReads;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.protocol.internal.bytes.MalformedException;
@@ -142,6 +143,8 @@ public final class Player {
         boolean first = current && entry.address() > newestPlayed;
         boolean own = current && payload.author() == author;
         boolean otherBody = false;
+        PagedReads paged = PagedReads.ofThread();
+        long pagedBefore = paged.bytes();
         try {
             for (Step step : steps) {
                 play(version, step, entry.address(), first, own);
@@ -151,6 +154,8 @@ public final class Player {
             version.discard();
             throw e;
         }
+        // What a mutator has read back from the log, it may have kept.
+        heap += paged.bytes() - pagedBefore;
         version.ledger = version.ledger.after(
                 entry.payload().length, payload.code(), otherBody ? version.time : null, stored, heap);
         version.applied(entry.address());

@@ -1,5 +1,7 @@
 package dev.plait.runtime.internal.remote;
 
+import dev.plait.runtime.internal.bytes.LostBytes;
+import dev.plait.runtime.internal.bytes.PagedReads;
 import dev.plait.protocol.internal.bytes.ByteWriter;
 import dev.plait.protocol.internal.entry.Limits;
 import dev.plait.protocol.internal.entry.StreamRange;
@@ -89,6 +91,8 @@ public final class ViewHost {
         if (request.call().length > MAX_QUICK_CALL_BYTES) {
             return null;
         }
+        PagedReads paged = PagedReads.ofThread();
+        paged.forbid(true);
         try {
             RemoteCall call = RemoteCall.decode(request.call());
             Type found = Signature.isBuiltIn(call.typeName()) ? classes.find(call.typeName(), call.storedName()) : null;
@@ -106,9 +110,11 @@ public final class ViewHost {
                             request,
                             at.address(),
                             apply(view, version, call.ops()).encode());
-        } catch (RuntimeException | OutOfMemoryError e) {
-            // The other way meets it again, and says what is wrong.
+        } catch (RuntimeException | OutOfMemoryError | LostBytes e) {
+            // The other way meets it again, and waits or says what is wrong.
             return null;
+        } finally {
+            paged.forbid(false);
         }
     }
 

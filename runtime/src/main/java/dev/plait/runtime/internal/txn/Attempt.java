@@ -1,5 +1,6 @@
 package dev.plait.runtime.internal.txn;
 
+import dev.plait.runtime.Change;
 import dev.plait.protocol.internal.entry.KeyHash;
 import dev.plait.protocol.internal.entry.Limits;
 import dev.plait.runtime.ConflictException;
@@ -258,12 +259,17 @@ public final class Attempt {
         return snapshot;
     }
 
-    /** Gets the snapshot from the answer to some other request. */
-    public <R> R takeSnapshot(Supplier<R> request, ToLongFunction<R> addressOf) {
+    /** To be called before a request whose answer may bring the snapshot. */
+    public void expectSnapshot() {
         pin();
-        R answer = request.get();
-        standAt(addressOf.applyAsLong(answer));
-        return answer;
+    }
+
+    /** Takes the mark from such an answer, and says whether that is its snapshot. */
+    public boolean offerSnapshot(long mark) {
+        if (!hasSnapshot()) {
+            standAt(mark);
+        }
+        return snapshot == mark;
     }
 
     void standAt(long address) {

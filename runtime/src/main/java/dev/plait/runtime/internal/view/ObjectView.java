@@ -248,7 +248,7 @@ public final class ObjectView {
         return loader.hasPaged() ? null : exact;
     }
 
-    /** Paging may begin within a page. That blocks nothing, since no keyed built-in class reads its bytes in a mutator. */
+    
     private void playFetched(long target) {
         while (head.through() != 0 && head.through() < target && !loader.hasPaged()) {
             StreamPage page = feed.fetchedAfter(head.through());

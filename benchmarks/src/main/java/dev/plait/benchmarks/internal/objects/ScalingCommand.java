@@ -1,0 +1,134 @@
+package dev.plait.benchmarks.internal.objects;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.stream.DoubleStream;
+import java.util.function.IntToDoubleFunction;
+import java.util.function.DoubleSupplier;
+
+import dev.plait.runtime.Append;
+import java.util.ArrayList;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import java.io.IOException;
+import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
+import java.util.List;
+import dev.plait.benchmarks.internal.Load;
+import dev.plait.runtime.Log;
+import picocli.CommandLine.Mixin;
+import dev.plait.runtime.PlaitException;
+import dev.plait.benchmarks.internal.Report;
+import dev.plait.objects.SharedMap;
+import java.util.stream.Stream;
+import java.util.concurrent.ThreadLocalRandom;
+/** Each case grows one thing tenfold on one server, and compares before with after. */
+@Command(name = "scaling", description = "Measure what ten times the data, streams, connections or load costs.")
+@SuppressWarnings("NullAway.Init") // picocli fills the fields.
+public final class ScalingCommand implements Callable<Integer> {
+    private static final int THREADS = 32;
+    private static final int TURNS = 3;
+    private static final byte[] SMALL = new byte[100];
+
+    @Mixin
+    private Report report;
+
+    @Override
+    public Integer call() throws IOException {
+        try (Bench bench = new Bench(report.heap("4g"))) {
+            connections(bench);
+            data(bench);
+            streams(bench);
+            overload(bench);
+        }
+        return 0;
+    }
+
+    private static IntPredicate readsAndWrites(IntFunction<SharedMap<Long, byte[]>> maps, int keys) {
+        return thread -> {
+            long key = Bench.anyKey(keys);
+            if (ThreadLocalRandom.current().nextBoolean()) {
+                maps.apply(thread).set(key, Bench.value(key));
+            } else {
+                Bench.requireTag(maps.apply(thread).get(key), key);
+            }
+            return true;
+        };
+    }
+
+    /** The calls of the same threads are spread over the connections. */
+    private void connections(Bench bench) {
+        int keys = report.size(10_000, 100);
+        int most = report.size(1000, 20);
+        List<SharedMap<Long, byte[]>> maps = new ArrayList<>(List.of(bench.filled(keys)));
+        IntPredicate call = readsAndWrites(thread -> maps.get((int) Bench.anyKey(maps.size())), keys);
+        compare("connections", most, report.size(30_000, 100), count -> {
+            while (maps.size() < count) {
+                maps.add(Bench.map(bench.connect()));
+            }
+            return call;
+        });
+        bench.disconnect();
+    }
+
+    private void data(Bench bench) {
+        compare("records", report.size(1_000_000, 2000), report.size(8000, 100), keys -> {
+            SharedMap<Long, byte[]> map = bench.filled(keys);
+            return readsAndWrites(thread -> map, keys);
+        });
+    }
+
+    private void streams(Bench bench) {
+        Log log = bench.connect().log();
+        compare("streams", report.size(100_000, 200), report.size(5000, 100), count -> {
+            AtomicLongArray tails = new AtomicLongArray(count);
+            Bench.load(count, i -> log.appendAsync(Append.to("s" + i, SMALL)).thenAccept(at -> tails.set(i, at)));
+            return thread -> {
+                int stream = (int) Bench.anyKey(count);
+                if (ThreadLocalRandom.current().nextBoolean()) {
+                    tails.set(stream, log.append("s" + stream, SMALL));
+                    return true;
+                }
+                return log.read("s" + stream, tails.get(stream) - 1, 1).size() == 1;
+            };
+        });
+    }
+
+    /** Both cores are busy, so the time for a call is its cost. */
+    private void compare(String what, int most, int warmUpMillis, IntFunction<IntPredicate> prepare) {
+        double few = rate(what + "/" + most / 10, warmUpMillis, prepare.apply(most / 10));
+        double many = rate(what + "/" + most, Math.min(warmUpMillis, 10_000), prepare.apply(most));
+        report.figure(what, "cost-growth", "x", few / many);
+    }
+
+    private double rate(String name, int warmUpMillis, IntPredicate call) {
+        var unused = Load.closed(THREADS, warmUpMillis, call);
+        return median(name, () -> {
+            Load.Result result = Load.closed(THREADS, report.size(2000, 100), call);
+            if (result.failures() > 0) {
+                throw new PlaitException(name + " read something other than what was written.");
+            }
+            return result.opsPerSecond();
+        });
+    }
+
+    /** One client that never waits for an answer is all that the server can take. Ten offer it ten times that. */
+    private void overload(Bench bench) {
+        int entries = report.size(400_000, 1000);
+        List<Log> logs = Stream.generate(() -> bench.connect().log()).limit(10).toList();
+        Append entry = Append.to("flood", Bench.value(0));
+        IntToDoubleFunction flood = clients -> {
+            long start = System.nanoTime();
+            Load.inParallel(clients, client -> Bench.load(entries / clients, i -> logs.get(client).appendAsync(entry)));
+            return entries / Bench.secondsSince(start);
+        };
+        var unused = flood.applyAsDouble(1);
+        double sustained = median("overload/1-client", () -> flood.applyAsDouble(1));
+        double flooded = median("overload/10-clients", () -> flood.applyAsDouble(logs.size()));
+        report.figure("overload", "rate-kept", "x", flooded / sustained);
+    }
+
+    private double median(String name, DoubleSupplier turn) {
+        List<Double> rates = DoubleStream.generate(turn).limit(TURNS).boxed().toList();
+        report.figure(name, "plait", "throughput", "op/s", rates);
+        return Report.median(rates);
+    }
+}
