@@ -45,11 +45,7 @@ final class Host implements Loop {
         world.time.after(delay, () -> run(task));
     }
 
-    void charge(long nanos) {
-        if (core != null) {
-            core.charge(nanos);
-        }
-    }
+    
 
     private void run(Runnable task) {
         if (paused) {

@@ -16,6 +16,10 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) throws IOException {
+        if (List.of(arguments).equals(List.of("--scale-out"))) {
+            ScaleOut.print(MODELLED_COMMITS);
+            return;
+        }
         long seeds = 0;
         int stride = 1;
         long from = new SplittableRandom().nextLong(1L << 40);
@@ -29,10 +33,7 @@ public final class Main {
                         System.setProperty("plait.trace", "true");
                         System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "info");
                     }
-                    case "--scale-out" -> {
-                        ScaleOut.print(MODELLED_COMMITS);
-                        return;
-                    }
+                    
                     case "--help", "-h" -> {
                         System.out.println(USAGE);
                         return;

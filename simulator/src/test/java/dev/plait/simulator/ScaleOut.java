@@ -18,6 +18,7 @@ import java.util.stream.Stream;
  * disk threads and bandwidth cost nothing.
  */
 final class ScaleOut {
+    
     private static final int CLIENTS = 96;
     private static final int IN_FLIGHT_EACH = 32;
     private static final int STREAMS = 10_000;
@@ -50,12 +51,12 @@ final class ScaleOut {
         world.conflictKeys = 1 << 16;
         world.found(logUnits + (ownSequencer ? 1 : 0));
         for (Machine machine : world.machines) {
-            machine.logUnit = machine.place < logUnits;
+            machine.logUnit = !ownSequencer || machine.place > 0;
             machine.sequencer = !ownSequencer || !machine.logUnit;
             machine.diskLatency = costs.syncNanos();
             machine.start();
         }
-        world.awaitHealth(world.newClient(world.machines), 120 * SECOND);
+        world.awaitHealth(world.newClient(world.machines), 30 * SECOND);
         clients = Stream.generate(() -> world.newClient(world.machines)).limit(CLIENTS).toList();
         world.time.advance(SECOND);
         world.costs = costs;

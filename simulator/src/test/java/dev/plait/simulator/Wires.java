@@ -167,7 +167,8 @@ final class Wires {
         boolean mute;
         boolean paused;
         boolean farClosed;
-        boolean flushing;
+        boolean sending;
+        boolean receiving;
         long lastArrival;
         long received;
 
@@ -185,21 +186,28 @@ final class Wires {
                 Frames.write(frame, disguise.apply(host.place, message));
                 world.digest(ByteBuffer.wrap(frame.array()).getLong(0));
                 transmit(Signal.DATA, Frames.read(frame.array(), frame.size()));
-                chargeSystemCalls();
+                chargeSend();
                 world.trace(flight);
                 tap.accept(flight);
             }
         }
 
-        /** As in the real transport, the messages of one turn of the loop share a write, and so a read. */
-        private void chargeSystemCalls() {
-            if (world.costs != null && !flushing && other != null) {
-                flushing = true;
+        /** As in the real transport, the messages of one turn of the loop share a system call. */
+        private void chargeSend() {
+            if (host.core != null && !sending) {
+                sending = true;
                 host.execute(() -> {
-                    flushing = false;
-                    host.charge(world.costs.sendNanos());
-                    other.host.charge(world.costs.receiveNanos());
+                    sending = false;
+                    host.core.charge(world.costs.sendNanos());
                 });
+            }
+        }
+
+        private void chargeReceive() {
+            if (host.core != null && !receiving) {
+                receiving = true;
+                host.core.charge(world.costs.receiveNanos());
+                host.execute(() -> receiving = false);
             }
         }
 
@@ -264,6 +272,7 @@ final class Wires {
         /** Null is the other end's close. */
         void receive(Message message) {
             received++;
+            chargeReceive();
             if (message == null) {
                 farClosed = true;
             } else {

@@ -98,7 +98,7 @@ class RefusalsTest extends WithCluster {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             server --data DIR --seeds localhost                      | 2 | is not HOST:PORT
-            server --data DIR --seeds ,                              | 2 | Name 1 to 32 seeds
+            server --data DIR --seeds ,                              | 2 | Name 1 to 64 seeds
             server --data DIR --seeds 0.0.0.0:7400                   | 2 | cannot connect to
             server --data DIR --zookeeper zk://a:2181                | 2 | is a URL
             server --data DIR --roles leader                         | 2 | is no role

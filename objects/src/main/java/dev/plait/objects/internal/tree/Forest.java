@@ -121,12 +121,13 @@ public final class Forest {
     /** Runs reads on one snapshot, which is that of the thread's transaction if it has one. */
     @SuppressWarnings("NullAway") // It does not see that the result may be null.
     public <R extends @Nullable Object> R consistently(Supplier<R> body) {
-        for (int attempt = 1; !view.isHistorical(); attempt++) {
+        // A transaction's first read brings its snapshot along, which saves a round trip.
+        for (int attempt = 1; !view.isHistorical() && !inTransaction(); attempt++) {
             try {
                 return plait.<R, RuntimeException>snapshot(body::get);
             } catch (TrimmedException e) {
                 // The present is never too old: a short history window has overtaken this call's own snapshot.
-                if (inTransaction() || attempt == MAX_SNAPSHOTS) {
+                if (attempt == MAX_SNAPSHOTS) {
                     throw e;
                 }
             }

@@ -32,7 +32,7 @@ public record Layout(
         List<Long> ends,
         long commitMillis) {
     /** The most nodes, not counting removed ones. Every node talks to every other. */
-    public static final int MAX_NODES = 32;
+    public static final int MAX_NODES = 64;
 
     private static final int FORMAT_VERSION = 1;
 

@@ -48,7 +48,7 @@ public final class NettyLoop implements ThreadedLoop, Network {
     private final Backlog backlog = new Backlog();
     private final AtomicReference<@Nullable Thread> thread = new AtomicReference<>();
     private final List<Channel> ports = new CopyOnWriteArrayList<>();
-    private final EventLoop events;
+    private final SingleThreadIoEventLoop events;
 
     private final @Nullable Tls tls;
 
@@ -66,7 +66,11 @@ public final class NettyLoop implements ThreadedLoop, Network {
             return made;
         };
         // No group: one would report its end on Netty's global thread, which lingers after close.
-        events = new SingleThreadIoEventLoop(null, factory, Sockets.ioHandler());
+        events = new SingleThreadIoEventLoop(null, factory, Sockets.ioHandler(() -> new LingeringSelect(this::hasTasks)));
+    }
+
+    private boolean hasTasks() {
+        return events.pendingTasks() > 0;
     }
 
     /** Binds a port. Connections wait in the kernel until {@link Port#accept}. */

@@ -1,4 +1,6 @@
 package dev.plait.protocol.internal.netty;
+import java.nio.channels.spi.SelectorProvider;
+import io.netty.channel.SelectStrategyFactory;
 
 import io.netty.channel.Channel;
 import io.netty.channel.IoHandlerFactory;
@@ -17,8 +19,10 @@ final class Sockets {
 
     private Sockets() {}
 
-    static IoHandlerFactory ioHandler() {
-        return EPOLL ? EpollIoHandler.newFactory() : NioIoHandler.newFactory();
+    static IoHandlerFactory ioHandler(SelectStrategyFactory strategy) {
+        return EPOLL
+                ? EpollIoHandler.newFactory(0, strategy)
+                : NioIoHandler.newFactory(SelectorProvider.provider(), strategy);
     }
 
     static Channel newChannel() {

@@ -16,6 +16,7 @@ public final class PlainLoop implements ThreadedLoop {
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final PriorityQueue<Timer> timers = new PriorityQueue<>((a, b) -> Long.signum(a.dueNanos - b.dueNanos));
     private final CrashHandlers crashes = new CrashHandlers();
+    private final Lingering lingering = new Lingering();
     private final Thread thread;
     private volatile boolean sleeping;
     private volatile boolean closed;
@@ -62,6 +63,9 @@ public final class PlainLoop implements ThreadedLoop {
                 crashes.run(task);
             }
             long idleNanos = runTimers();
+            if (!tasks.isEmpty() || lingering.awaitBriefly(() -> !tasks.isEmpty())) {
+                continue;
+            }
             // Announced before the last look at the queue, so that a producer either is seen or sees this.
             sleeping = true;
             if (tasks.isEmpty() && !closed) {

@@ -1,5 +1,6 @@
 package dev.plait.runtime.internal.client;
 
+import dev.plait.protocol.internal.thread.Lingering;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.runtime.InterruptedCallException;
@@ -15,6 +16,8 @@ import java.util.function.Consumer;
  * and must not be application code. It always completes by its deadline, and fails only with a {@link PlaitException}.
  */
 public final class Call<T> extends CompletableFuture<T> {
+    private static final ThreadLocal<Lingering> LINGERING = ThreadLocal.withInitial(Lingering::new);
+
     private final Consumer<Call<?>> abandon;
 
     /** Takes the way to make the client give up on a call; that must complete it soon. */
@@ -32,6 +35,7 @@ public final class Call<T> extends CompletableFuture<T> {
      * {@link OutcomeUnknownException}, and anything else {@link InterruptedCallException}.
      */
     public T await() {
+        var unused = isDone() || LINGERING.get().awaitBriefly(this::isDone);
         try {
             try {
                 return get();
