@@ -1,6 +1,5 @@
 package dev.plait.benchmarks;
 
-import dev.plait.benchmarks.internal.objects.ScalingCommand;
 import dev.plait.benchmarks.internal.BackupCommand;
 import dev.plait.benchmarks.internal.BlobCommand;
 import dev.plait.benchmarks.internal.FailoverCommand;
@@ -18,6 +17,7 @@ import dev.plait.benchmarks.internal.YcsbCommand;
 import dev.plait.benchmarks.internal.compare.CompareCommand;
 import dev.plait.benchmarks.internal.objects.ObjectsCommand;
 import dev.plait.benchmarks.internal.objects.PaperCommand;
+import dev.plait.benchmarks.internal.objects.ScalingCommand;
 import dev.plait.cli.internal.Commands;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;

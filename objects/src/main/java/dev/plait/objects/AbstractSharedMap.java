@@ -1,10 +1,10 @@
 package dev.plait.objects;
 
-import dev.plait.objects.internal.map.Updater;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.objects.internal.map.Expiries;
 import dev.plait.objects.internal.map.Table;
+import dev.plait.objects.internal.map.Updater;
 import dev.plait.objects.internal.state.Range;
 import dev.plait.objects.internal.tree.Tree;
 import dev.plait.runtime.Bytes;

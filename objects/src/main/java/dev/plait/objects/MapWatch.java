@@ -1,7 +1,5 @@
 package dev.plait.objects;
 
-import dev.plait.runtime.Plait;
-import dev.plait.runtime.TrimmedException;
 import dev.plait.objects.internal.map.Edit;
 import dev.plait.objects.internal.map.Table;
 import dev.plait.objects.internal.state.Range;
@@ -9,6 +7,8 @@ import dev.plait.runtime.Bytes;
 import dev.plait.runtime.Change;
 import dev.plait.runtime.NoSuchObjectException;
 import dev.plait.runtime.Observation;
+import dev.plait.runtime.Plait;
+import dev.plait.runtime.TrimmedException;
 import dev.plait.runtime.Watch;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

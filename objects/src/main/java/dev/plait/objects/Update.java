@@ -1,7 +1,8 @@
 package dev.plait.objects;
 
-import dev.plait.objects.internal.state.UpdateFunction;
 import dev.plait.objects.internal.map.Updater;
+import dev.plait.objects.internal.state.UpdateFunction;
+
 /**
  * A change to a map's value that is logged by name, and computed wherever the log is played. It reads nothing, so however
  * many clients change one key at once, none conflicts or runs again. Sums wrap around, as Java's do.
@@ -38,7 +39,8 @@ public final class Update<V> {
      */
     public static Update<byte[]> addAt(int offset, long amount) {
         if (offset < 0 || offset > MAX_OFFSET) {
-            throw new IllegalArgumentException("The offset is " + offset + ", and must be from 0 to " + MAX_OFFSET + ".");
+            throw new IllegalArgumentException(
+                    "The offset is " + offset + ", and must be from 0 to " + MAX_OFFSET + ".");
         }
         return new Update<>(Updater.ofArray(offset, amount));
     }

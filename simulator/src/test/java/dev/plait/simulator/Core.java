@@ -34,8 +34,8 @@ final class Core {
             long[][] nanos = new long[3][SAMPLES];
             ByteBuffer bytes = ByteBuffer.allocateDirect(BYTES);
             Path path = Files.write(Files.createTempFile("plait-sim", null), new byte[SAMPLES * BYTES]);
-            try (ServerSocketChannel port =
-                            ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+            try (ServerSocketChannel port = ServerSocketChannel.open()
+                            .bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
                     SocketChannel near = SocketChannel.open(port.getLocalAddress());
                     SocketChannel far = port.accept();
                     FileChannel file = FileChannel.open(path, WRITE)) {

@@ -45,8 +45,6 @@ final class Host implements Loop {
         world.time.after(delay, () -> run(task));
     }
 
-    
-
     private void run(Runnable task) {
         if (paused) {
             backlog.add(task);

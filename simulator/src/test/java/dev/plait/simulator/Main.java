@@ -9,7 +9,8 @@ import java.util.SplittableRandom;
 
 /** {@code plait-sim}: runs seeds in turn, and stops at the first violation. */
 public final class Main {
-    private static final String USAGE = "Usage: plait-sim --seeds N [--from SEED] [--objects] [--trace]\n       plait-sim --scale-out";
+    private static final String USAGE =
+            "Usage: plait-sim --seeds N [--from SEED] [--objects] [--trace]\n       plait-sim --scale-out";
 
     private static final int MODELLED_COMMITS = 80_000;
 
@@ -33,7 +34,7 @@ public final class Main {
                         System.setProperty("plait.trace", "true");
                         System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "info");
                     }
-                    
+
                     case "--help", "-h" -> {
                         System.out.println(USAGE);
                         return;

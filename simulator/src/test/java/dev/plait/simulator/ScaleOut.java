@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * disk threads and bandwidth cost nothing.
  */
 final class ScaleOut {
-    
+
     private static final int CLIENTS = 96;
     private static final int IN_FLIGHT_EACH = 32;
     private static final int STREAMS = 10_000;
@@ -57,7 +57,9 @@ final class ScaleOut {
             machine.start();
         }
         world.awaitHealth(world.newClient(world.machines), 30 * SECOND);
-        clients = Stream.generate(() -> world.newClient(world.machines)).limit(CLIENTS).toList();
+        clients = Stream.generate(() -> world.newClient(world.machines))
+                .limit(CLIENTS)
+                .toList();
         world.time.advance(SECOND);
         world.costs = costs;
         world.machines.forEach(machine -> machine.host.core = new Core(world.time));
@@ -75,7 +77,8 @@ final class ScaleOut {
         for (int warmUp = 0; warmUp < 3; warmUp++) {
             new ScaleOut(6, warmUp == 1, costs).run(commits);
         }
-        System.out.println("log units  sequencer  appends/s  its core  next core  marks/append  at half load, ms: p50    p99");
+        System.out.println(
+                "log units  sequencer  appends/s  its core  next core  marks/append  at half load, ms: p50    p99");
         for (boolean own : new boolean[] {false, true}) {
             for (int nodes = 3; nodes <= 48; nodes *= 2) {
                 Result result = new ScaleOut(nodes, own, costs).run(commits);
@@ -97,7 +100,8 @@ final class ScaleOut {
     Result run(int commits) {
         long epoch = world.register.current().epoch();
         flooding = true;
-        clients.forEach(client -> Stream.generate(() -> client).limit(IN_FLIGHT_EACH).forEach(this::append));
+        clients.forEach(
+                client -> Stream.generate(() -> client).limit(IN_FLIGHT_EACH).forEach(this::append));
         awaitCommits(commits / 4);
         world.machines.forEach(machine -> machine.host.core.busyNanos = 0);
         marks = 0;
@@ -140,21 +144,23 @@ final class ScaleOut {
     private void arrive(int count, double meanGapNanos) {
         if (count > 0) {
             append(clients.get(world.random.nextInt(CLIENTS)));
-            world.time.after(1 + (long) (world.random.nextExponential() * meanGapNanos), () -> arrive(count - 1, meanGapNanos));
+            world.time.after(
+                    1 + (long) (world.random.nextExponential() * meanGapNanos), () -> arrive(count - 1, meanGapNanos));
         }
     }
 
     private void append(Client client) {
         long start = world.time.now();
         inFlight++;
-        var unused = client.appendUnseen("s" + world.random.nextInt(STREAMS), PAYLOAD).thenAccept(outcome -> {
-            inFlight--;
-            if (outcome instanceof Outcome.Committed) {
-                latencies.add(world.time.now() - start);
-            }
-            if (flooding) {
-                append(client);
-            }
-        });
+        var unused = client.appendUnseen("s" + world.random.nextInt(STREAMS), PAYLOAD)
+                .thenAccept(outcome -> {
+                    inFlight--;
+                    if (outcome instanceof Outcome.Committed) {
+                        latencies.add(world.time.now() - start);
+                    }
+                    if (flooding) {
+                        append(client);
+                    }
+                });
     }
 }

@@ -1,10 +1,10 @@
 package dev.plait.benchmarks.internal;
 
-import dev.plait.objects.Update;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.objects.SharedMap;
 import dev.plait.objects.SharedSortedMap;
+import dev.plait.objects.Update;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.View;
 import java.util.List;

@@ -1,8 +1,7 @@
 package dev.plait.cli.internal;
 
-import java.util.Locale;
-import dev.plait.objects.internal.state.UpdateFunction;
 import dev.plait.objects.internal.state.Range;
+import dev.plait.objects.internal.state.UpdateFunction;
 import dev.plait.runtime.internal.codec.Codecs;
 import dev.plait.runtime.internal.codec.ValueOutline;
 import dev.plait.runtime.internal.inspect.FamilyHistory.Commit;
@@ -12,6 +11,7 @@ import dev.plait.runtime.internal.object.Op;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

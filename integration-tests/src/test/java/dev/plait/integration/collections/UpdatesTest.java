@@ -1,5 +1,4 @@
 package dev.plait.integration.collections;
-import dev.plait.runtime.ConflictException;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,6 +9,7 @@ import dev.plait.objects.SharedMap;
 import dev.plait.objects.SharedSortedMap;
 import dev.plait.objects.Update;
 import dev.plait.runtime.Codec;
+import dev.plait.runtime.ConflictException;
 import dev.plait.runtime.Plait;
 import dev.plait.runtime.Transaction;
 import dev.plait.runtime.TypeToken;

@@ -1,7 +1,5 @@
 package dev.plait.integration.objects;
 
-import dev.plait.objects.SharedMap;
-import dev.plait.objects.Update;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -11,6 +9,8 @@ import dev.plait.integration.objects.Fixtures.Stock;
 import dev.plait.protocol.internal.entry.Part;
 import dev.plait.protocol.internal.entry.Proposal;
 import dev.plait.protocol.internal.entry.Write;
+import dev.plait.objects.SharedMap;
+import dev.plait.objects.Update;
 import dev.plait.runtime.Accessor;
 import dev.plait.runtime.Bytes;
 import dev.plait.runtime.ClosedException;
@@ -416,7 +416,8 @@ class CheckpointsTest extends WithServer {
         for (int key = 0; key < 20; key++) {
             ByteBuffer expected = ByteBuffer.wrap(blob(key, 1000).toArray());
             rows.update(key, Update.addAt(0, 5));
-            assertThat(rows.get(key)).isEqualTo(expected.putLong(0, expected.getLong(0) + 5).array());
+            assertThat(rows.get(key))
+                    .isEqualTo(expected.putLong(0, expected.getLong(0) + 5).array());
         }
     }
 

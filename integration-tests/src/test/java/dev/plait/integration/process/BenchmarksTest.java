@@ -25,7 +25,8 @@ class BenchmarksTest {
     @Test
     void storesAreComparedAndDrawn() throws Exception {
         Path chart = directory.resolve("chart.svg");
-        String figures = bench("compare", "--workloads", "e,transfer,f_named,transfer_named", "--chart", chart.toString())
+        String figures = bench(
+                        "compare", "--workloads", "e,transfer,f_named,transfer_named", "--chart", chart.toString())
                 .out();
 
         assertThat(figures)

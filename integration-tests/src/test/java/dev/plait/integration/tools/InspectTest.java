@@ -1,6 +1,5 @@
 package dev.plait.integration.tools;
 
-import dev.plait.objects.Update;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +8,7 @@ import dev.plait.objects.SharedList;
 import dev.plait.objects.SharedMap;
 import dev.plait.objects.SharedSet;
 import dev.plait.objects.SharedSortedMap;
+import dev.plait.objects.Update;
 import dev.plait.objects.internal.tree.Tuning;
 import dev.plait.runtime.Accessor;
 import dev.plait.runtime.Append;

@@ -1,12 +1,12 @@
 package dev.plait.benchmarks.internal.compare;
 
-import java.util.Collections;
 import dev.plait.benchmarks.internal.Chart;
 import dev.plait.benchmarks.internal.Load;
 import dev.plait.benchmarks.internal.Report;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -77,7 +77,10 @@ public final class CompareCommand implements Callable<Integer> {
             description = "The most that a store gets to reach a steady rate (default: 90).")
     private @Nullable Integer warmup;
 
-    @Option(names = "--seconds", paramLabel = "SECONDS", description = "Time measured for a case in each run, in two turns (default: 6).")
+    @Option(
+            names = "--seconds",
+            paramLabel = "SECONDS",
+            description = "Time measured for a case in each run, in two turns (default: 6).")
     private @Nullable Integer seconds;
 
     @Option(
@@ -162,7 +165,8 @@ public final class CompareCommand implements Callable<Integer> {
                 for (Work work : supported) {
                     String name = nameOf(work, nodes, threads);
                     Load.Result result = heat.run(work, threads, millis, 0);
-                    report.progress(String.format(Locale.ROOT, "%s on %s: %.0f op/s", name, system, result.opsPerSecond()));
+                    report.progress(
+                            String.format(Locale.ROOT, "%s on %s: %.0f op/s", name, system, result.opsPerSecond()));
                     rates.add(name, system, result.opsPerSecond());
                     if (result.failures() > 0) {
                         failures.add(name, system, result.failures());
@@ -171,7 +175,10 @@ public final class CompareCommand implements Callable<Integer> {
                     if (threads == 1) {
                         medians.add(name, system, result.medianMicros());
                     } else if (fixedRate > 0) {
-                        tails.add(name, system, heat.run(work, threads, millis, fixedRate).p99Micros());
+                        tails.add(
+                                name,
+                                system,
+                                heat.run(work, threads, millis, fixedRate).p99Micros());
                     }
                 }
             }

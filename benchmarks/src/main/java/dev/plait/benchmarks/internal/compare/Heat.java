@@ -1,12 +1,12 @@
 package dev.plait.benchmarks.internal.compare;
 
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.plait.benchmarks.internal.Load;
 import dev.plait.runtime.PlaitException;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
@@ -56,7 +56,8 @@ final class Heat {
             long compiled = site.compilerNanos();
             double rate = 1;
             for (Work work : works) {
-                double own = run(work, threads, Math.min(left, ROUND_MILLIS) / works.size(), 0).opsPerSecond();
+                double own = run(work, threads, Math.min(left, ROUND_MILLIS) / works.size(), 0)
+                        .opsPerSecond();
                 rate *= Math.pow(own, 1.0 / works.size());
             }
             long compilingMillis = TimeUnit.NANOSECONDS.toMillis(site.compilerNanos() - compiled);

@@ -1,7 +1,7 @@
 package dev.plait.benchmarks.internal.compare;
 
-import dev.plait.benchmarks.internal.PlaitRows;
 import dev.plait.benchmarks.internal.Load;
+import dev.plait.benchmarks.internal.PlaitRows;
 import dev.plait.benchmarks.internal.Rows;
 import java.util.Arrays;
 import java.util.List;

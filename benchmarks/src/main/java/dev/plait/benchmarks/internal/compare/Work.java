@@ -2,6 +2,7 @@ package dev.plait.benchmarks.internal.compare;
 
 import java.util.Locale;
 import lombok.RequiredArgsConstructor;
+
 /** YCSB's core workloads, transfers between two accounts, and updates alone. */
 @RequiredArgsConstructor
 public enum Work {

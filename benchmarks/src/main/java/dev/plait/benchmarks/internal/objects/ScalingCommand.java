@@ -1,25 +1,26 @@
 package dev.plait.benchmarks.internal.objects;
-import java.util.concurrent.atomic.AtomicLongArray;
-import java.util.stream.DoubleStream;
-import java.util.function.IntToDoubleFunction;
-import java.util.function.DoubleSupplier;
 
-import dev.plait.runtime.Append;
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import java.io.IOException;
-import java.util.function.IntFunction;
-import java.util.function.IntPredicate;
-import java.util.List;
 import dev.plait.benchmarks.internal.Load;
-import dev.plait.runtime.Log;
-import picocli.CommandLine.Mixin;
-import dev.plait.runtime.PlaitException;
 import dev.plait.benchmarks.internal.Report;
 import dev.plait.objects.SharedMap;
-import java.util.stream.Stream;
+import dev.plait.runtime.Append;
+import dev.plait.runtime.Log;
+import dev.plait.runtime.PlaitException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.DoubleSupplier;
+import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
 /** Each case grows one thing tenfold on one server, and compares before with after. */
 @Command(name = "scaling", description = "Measure what ten times the data, streams, connections or load costs.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
@@ -117,7 +118,10 @@ public final class ScalingCommand implements Callable<Integer> {
         Append entry = Append.to("flood", Bench.value(0));
         IntToDoubleFunction flood = clients -> {
             long start = System.nanoTime();
-            Load.inParallel(clients, client -> Bench.load(entries / clients, i -> logs.get(client).appendAsync(entry)));
+            Load.inParallel(
+                    clients,
+                    client ->
+                            Bench.load(entries / clients, i -> logs.get(client).appendAsync(entry)));
             return entries / Bench.secondsSince(start);
         };
         var unused = flood.applyAsDouble(1);

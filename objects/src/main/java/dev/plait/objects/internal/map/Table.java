@@ -1,7 +1,7 @@
 package dev.plait.objects.internal.map;
 
-import dev.plait.objects.internal.state.LeafNode;
 import dev.plait.objects.internal.Values;
+import dev.plait.objects.internal.state.LeafNode;
 import dev.plait.objects.internal.state.Range;
 import dev.plait.objects.internal.state.TreeRoot;
 import dev.plait.objects.internal.tree.Forest;
@@ -84,7 +84,8 @@ public final class Table<K, V> {
             if (withResult) {
                 return forest.plait()
                         .collectionSupport()
-                        .callDecoded(leaf, same -> same.updateAndGet(key, by.function(), by.offset(), by.operand()), values);
+                        .callDecoded(
+                                leaf, same -> same.updateAndGet(key, by.function(), by.offset(), by.operand()), values);
             }
             leaf.update(key, by.function(), by.offset(), by.operand());
             return null;
@@ -92,7 +93,9 @@ public final class Table<K, V> {
         Tree.Answer<V> logged = by.fits().test(values)
                 ? tree.callUnlessIndexed(key, (long) LeafNode.ENTRY_WEIGHT + key.length + by.offset(), call)
                 : null;
-        return logged != null ? logged.value() : update(key, slot -> slot.become(by.inClient().apply(slot.value)));
+        return logged != null
+                ? logged.value()
+                : update(key, slot -> slot.become(by.inClient().apply(slot.value)));
     }
 
     public void applyAll(SortedMap<byte[], Updater<V>> updates) {

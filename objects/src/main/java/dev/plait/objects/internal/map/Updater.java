@@ -1,12 +1,13 @@
 package dev.plait.objects.internal.map;
 
-import java.util.Arrays;
-import dev.plait.objects.internal.state.CborItems;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import dev.plait.objects.internal.state.UpdateFunction;
 import dev.plait.objects.internal.Values;
+import dev.plait.objects.internal.state.CborItems;
+import dev.plait.objects.internal.state.UpdateFunction;
+import java.util.Arrays;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A named function with its arguments.
  *
@@ -14,7 +15,11 @@ import dev.plait.objects.internal.Values;
  * @param fits whether a map stores its values as a leaf expects
  */
 public record Updater<V>(
-        UpdateFunction function, int offset, long operand, Function<@Nullable V, V> inClient, Predicate<Values<V>> fits) {
+        UpdateFunction function,
+        int offset,
+        long operand,
+        Function<@Nullable V, V> inClient,
+        Predicate<Values<V>> fits) {
     private static final long SOME_NUMBER = -1000;
     private static final byte[] SOME_BYTES = {1};
 

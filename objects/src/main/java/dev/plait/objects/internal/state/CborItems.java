@@ -1,8 +1,9 @@
 package dev.plait.objects.internal.state;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
 import dev.plait.runtime.CodecException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
 /** A number or a byte array as the standard codec stores it (RFC 8949, section 3), for a server that has no types to go by. */
 public final class CborItems {
     private static final int UNSIGNED = 0;

@@ -1,9 +1,10 @@
 package dev.plait.objects.internal.state;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
 import dev.plait.runtime.Bytes;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+
 /** The functions that a leaf can apply to a stored value. Their names are in the log, so none may ever change. */
 public enum UpdateFunction {
     ADD,
@@ -17,7 +18,8 @@ public enum UpdateFunction {
             byte[] content = stored == null ? new byte[0] : CborItems.toArray(stored.toArray());
             return Bytes.of(CborItems.ofArray(addAt(content, offset, operand)));
         }
-        return Bytes.of(CborItems.ofNumber(stored == null ? operand : combine(CborItems.toNumber(stored.toArray()), operand)));
+        return Bytes.of(
+                CborItems.ofNumber(stored == null ? operand : combine(CborItems.toNumber(stored.toArray()), operand)));
     }
 
     public long combine(long value, long operand) {
@@ -30,8 +32,8 @@ public enum UpdateFunction {
 
     /** It may change the array. */
     public static byte[] addAt(byte[] content, int offset, long amount) {
-        ByteBuffer grown =
-                ByteBuffer.wrap(content.length < offset + Long.BYTES ? Arrays.copyOf(content, offset + Long.BYTES) : content);
+        ByteBuffer grown = ByteBuffer.wrap(
+                content.length < offset + Long.BYTES ? Arrays.copyOf(content, offset + Long.BYTES) : content);
         return grown.putLong(offset, grown.getLong(offset) + amount).array();
     }
 }

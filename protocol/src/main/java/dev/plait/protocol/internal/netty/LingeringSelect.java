@@ -1,11 +1,12 @@
 package dev.plait.protocol.internal.netty;
+
+import dev.plait.protocol.internal.thread.Lingering;
 import io.netty.channel.SelectStrategy;
 import io.netty.util.IntSupplier;
-
 import java.util.function.BooleanSupplier;
-import dev.plait.protocol.internal.thread.Lingering;
 import lombok.RequiredArgsConstructor;
 import lombok.SneakyThrows;
+
 /** Polls the sockets and the tasks for a moment before the loop blocks; see {@link Lingering}. */
 @RequiredArgsConstructor
 final class LingeringSelect implements SelectStrategy {

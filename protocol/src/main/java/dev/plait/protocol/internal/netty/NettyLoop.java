@@ -17,7 +17,6 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
-import io.netty.channel.EventLoop;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.SingleThreadIoEventLoop;
 import io.netty.util.NetUtil;
@@ -66,7 +65,8 @@ public final class NettyLoop implements ThreadedLoop, Network {
             return made;
         };
         // No group: one would report its end on Netty's global thread, which lingers after close.
-        events = new SingleThreadIoEventLoop(null, factory, Sockets.ioHandler(() -> new LingeringSelect(this::hasTasks)));
+        events = new SingleThreadIoEventLoop(
+                null, factory, Sockets.ioHandler(() -> new LingeringSelect(this::hasTasks)));
     }
 
     private boolean hasTasks() {

@@ -1,13 +1,14 @@
 package dev.plait.protocol.internal.thread;
 
-import java.util.function.BooleanSupplier;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+
 /**
  * Lets one thread look for work for a moment before it sleeps. Waking a thread, and above all an idle core of a virtual machine,
  * takes longer than a call does. It yields meanwhile, and mostly gives the habit up while work does not come that soon.
  */
 public final class Lingering {
-    private static final long NANOS = TimeUnit.MICROSECONDS.toNanos(Long.getLong("plait.lingerMicros", 50));
+    private static final long NANOS = TimeUnit.MICROSECONDS.toNanos(Long.getLong("plait.lingerMicros", 150));
 
     /** A yield that takes this long went to a thread that computes, which a sleeper would have interrupted. */
     private static final long CROWDED_NANOS = TimeUnit.MILLISECONDS.toNanos(2);

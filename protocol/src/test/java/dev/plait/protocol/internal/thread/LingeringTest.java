@@ -1,8 +1,10 @@
 package dev.plait.protocol.internal.thread;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class LingeringTest {
     private final Lingering lingering = new Lingering();
 

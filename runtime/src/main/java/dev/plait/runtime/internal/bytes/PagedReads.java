@@ -1,6 +1,7 @@
 package dev.plait.runtime.internal.bytes;
 
 import dev.plait.runtime.UnavailableException;
+
 /** What one thread may read, and has read, of the bytes that views have left in the log. */
 public final class PagedReads {
     private static final ThreadLocal<PagedReads> OF_THREAD = ThreadLocal.withInitial(PagedReads::new);

@@ -1,8 +1,8 @@
 package dev.plait.runtime.internal.client;
 
-import dev.plait.protocol.internal.thread.Lingering;
 import static java.util.Objects.requireNonNull;
 
+import dev.plait.protocol.internal.thread.Lingering;
 import dev.plait.runtime.InterruptedCallException;
 import dev.plait.runtime.OutcomeUnknownException;
 import dev.plait.runtime.PlaitException;

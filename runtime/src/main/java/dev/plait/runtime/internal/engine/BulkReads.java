@@ -1,10 +1,10 @@
 package dev.plait.runtime.internal.engine;
 
-import dev.plait.runtime.internal.txn.Attempt;
 import dev.plait.runtime.PlaitException;
 import dev.plait.runtime.internal.check.SharedMethod;
 import dev.plait.runtime.internal.object.Operation;
 import dev.plait.runtime.internal.object.Result;
+import dev.plait.runtime.internal.txn.Attempt;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

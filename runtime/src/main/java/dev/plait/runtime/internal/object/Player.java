@@ -1,11 +1,11 @@
 package dev.plait.runtime.internal.object;
 
-import dev.plait.runtime.internal.bytes.PagedReads;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.protocol.internal.bytes.MalformedException;
 import dev.plait.protocol.internal.entry.StreamEntry;
 import dev.plait.runtime.PlaitException;
+import dev.plait.runtime.internal.bytes.PagedReads;
 import dev.plait.runtime.internal.bytes.Pager;
 import dev.plait.runtime.internal.bytes.Paging;
 import dev.plait.runtime.internal.codec.UnknownField;

@@ -1,7 +1,5 @@
 package dev.plait.runtime.internal.remote;
 
-import dev.plait.runtime.internal.bytes.LostBytes;
-import dev.plait.runtime.internal.bytes.PagedReads;
 import dev.plait.protocol.internal.bytes.ByteWriter;
 import dev.plait.protocol.internal.entry.Limits;
 import dev.plait.protocol.internal.entry.StreamRange;
@@ -19,6 +17,8 @@ import dev.plait.runtime.Statistics;
 import dev.plait.runtime.StorageException;
 import dev.plait.runtime.TrimmedException;
 import dev.plait.runtime.UnavailableException;
+import dev.plait.runtime.internal.bytes.LostBytes;
+import dev.plait.runtime.internal.bytes.PagedReads;
 import dev.plait.runtime.internal.client.LogAccess;
 import dev.plait.runtime.internal.codec.Codecs;
 import dev.plait.runtime.internal.deploy.DeploymentTable;

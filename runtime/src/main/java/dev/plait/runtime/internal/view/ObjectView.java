@@ -248,7 +248,6 @@ public final class ObjectView {
         return loader.hasPaged() ? null : exact;
     }
 
-    
     private void playFetched(long target) {
         while (head.through() != 0 && head.through() < target && !loader.hasPaged()) {
             StreamPage page = feed.fetchedAfter(head.through());
