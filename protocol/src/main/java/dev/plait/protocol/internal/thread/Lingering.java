@@ -22,6 +22,7 @@ public final class Lingering {
     private int rest;
 
     /** Returns whether the work has come. */
+    @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the scheduler.
     public boolean awaitBriefly(BooleanSupplier work) {
         if (NANOS <= 0 || rest > 0) {
             rest = Math.max(0, rest - 1);
