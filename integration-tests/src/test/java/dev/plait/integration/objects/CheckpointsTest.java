@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.plait.integration.objects.Fixtures.Counter;
 import dev.plait.integration.objects.Fixtures.Stock;
+import dev.plait.objects.SharedMap;
+import dev.plait.objects.Update;
 import dev.plait.protocol.internal.entry.Part;
 import dev.plait.protocol.internal.entry.Proposal;
 import dev.plait.protocol.internal.entry.Write;
-import dev.plait.objects.SharedMap;
-import dev.plait.objects.Update;
 import dev.plait.runtime.Accessor;
 import dev.plait.runtime.Bytes;
 import dev.plait.runtime.ClosedException;
