@@ -7,9 +7,10 @@ import dev.plait.runtime.Bytes;
 import dev.plait.runtime.Change;
 import dev.plait.runtime.NoSuchObjectException;
 import dev.plait.runtime.Observation;
-import dev.plait.runtime.Plait;
 import dev.plait.runtime.TrimmedException;
+import dev.plait.runtime.UnavailableException;
 import dev.plait.runtime.Watch;
+import dev.plait.runtime.Watches;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -19,6 +20,7 @@ import lombok.Getter;
 import lombok.RequiredArgsConstructor;
 import lombok.ToString;
 import lombok.experimental.Accessors;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the calls on a tree's nodes into the events of one range of its map. */
 @RequiredArgsConstructor
@@ -27,15 +29,23 @@ final class MapWatch<K, V> {
     private final Range range;
     private final Consumer<MapEvent<K, V>> listener;
 
+    private volatile @Nullable Watch running;
+
     Watch start() {
-        return table.forest.plait().watches().mirror(table.forest.root, root -> true, this::onState, this::onChange);
+        return keep(watches().mirror(table.forest.root, root -> true, this::onState, this::onChange));
     }
 
     Watch resume(long after) {
-        return table.forest
-                .plait()
-                .watches()
-                .mirror(table.forest.root, after, root -> true, this::onState, this::onChange);
+        return keep(watches().mirror(table.forest.root, after, root -> true, this::onState, this::onChange));
+    }
+
+    private Watches watches() {
+        return table.forest.plait().watches();
+    }
+
+    private Watch keep(Watch watch) {
+        running = watch;
+        return watch;
     }
 
     private void onState(Observation<Boolean> state) {
@@ -71,14 +81,20 @@ final class MapWatch<K, V> {
     }
 
     private Edit resultOf(byte[] key, long address) {
-        try {
-            Plait plait = table.forest.plait();
-            return range.contains(key)
-                    ? plait.snapshotAt(address, () -> new Edit.Write(key, table.tree.get(key)))
-                    : new Edit.Write(key, null);
-        } catch (TrimmedException | NoSuchObjectException e) {
-            return new Edit.Replacement();
+        while (range.contains(key)) {
+            try {
+                return table.forest.plait().snapshotAt(address, () -> new Edit.Write(key, table.tree.get(key)));
+            } catch (TrimmedException | NoSuchObjectException e) {
+                return new Edit.Replacement();
+            } catch (UnavailableException e) {
+                // That try has waited out the client's timeout, and a watch outlasts any outage.
+                Watch watch = running;
+                if (watch != null && watch.ended().isDone()) {
+                    throw e;
+                }
+            }
         }
+        return new Edit.Write(key, null);
     }
 
     @Getter

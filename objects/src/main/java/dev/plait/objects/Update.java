@@ -10,7 +10,6 @@ import dev.plait.objects.internal.state.UpdateFunction;
  * @param <V> the type of the map's values
  */
 public final class Update<V> {
-    private static final int MAX_OFFSET = 1 << 20;
 
     final Updater<V> updater;
 
@@ -34,14 +33,11 @@ public final class Update<V> {
     }
 
     /**
-     * Adds to the big-endian {@code long} at an offset of at most 1 MiB. A value that is missing or too short is first filled
+     * Adds to the big-endian {@code long} at an offset of at most 256. A value that is missing or too short is first filled
      * up with zeros.
      */
     public static Update<byte[]> addAt(int offset, long amount) {
-        if (offset < 0 || offset > MAX_OFFSET) {
-            throw new IllegalArgumentException(
-                    "The offset is " + offset + ", and must be from 0 to " + MAX_OFFSET + ".");
-        }
+        UpdateFunction.requireOffset(offset);
         return new Update<>(Updater.ofArray(offset, amount));
     }
 }

@@ -3,6 +3,8 @@ package dev.plait.simulator;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
@@ -17,8 +19,10 @@ import java.util.Arrays;
 
 /** The processor of one loop. A task takes as much simulated time as it takes on this machine, so runs do not repeat. */
 final class Core {
-    /** A longer task has met a pause of the simulator's own JVM. */
-    private static final long LONGEST_TASK = Timeline.MILLISECOND;
+    /** The most that a task is charged if the simulator's own JVM has paused for garbage. */
+    private static final long PAUSED_TASK = Timeline.MILLISECOND;
+
+    private static long collectionsSeen;
 
     private final Timeline time;
     private final ArrayDeque<Runnable> waiting = new ArrayDeque<>();
@@ -82,10 +86,19 @@ final class Core {
         owed += nanos;
     }
 
+    private static boolean hasCollected() {
+        long before = collectionsSeen;
+        collectionsSeen = ManagementFactory.getGarbageCollectorMXBeans().stream()
+                .mapToLong(GarbageCollectorMXBean::getCollectionCount)
+                .sum();
+        return collectionsSeen != before;
+    }
+
     private void runNext() {
         long start = System.nanoTime();
         waiting.element().run();
-        long cost = Math.min(System.nanoTime() - start, LONGEST_TASK) + owed;
+        long took = System.nanoTime() - start;
+        long cost = owed + (took > PAUSED_TASK && hasCollected() ? PAUSED_TASK : took);
         owed = 0;
         busyNanos += cost;
         time.after(cost, () -> {

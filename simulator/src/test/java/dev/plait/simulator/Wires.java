@@ -152,7 +152,13 @@ final class Wires {
         CLOSE
     }
 
-    private record Packet(Signal signal, long arrival, Message message) {}
+    /** Where computing takes time, the receiver has to decode the frame. */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    private record Packet(Signal signal, long arrival, Message message, byte[] frame) {
+        Message decoded() {
+            return frame == null ? message : Frames.read(frame, frame.length);
+        }
+    }
 
     private final class End implements Link {
         final Host host;
@@ -185,7 +191,7 @@ final class Wires {
                 frame.clear();
                 Frames.write(frame, disguise.apply(host.place, message));
                 world.digest(ByteBuffer.wrap(frame.array()).getLong(0));
-                transmit(Signal.DATA, Frames.read(frame.array(), frame.size()));
+                transmit(Signal.DATA, world.costs == null ? Frames.read(frame.array(), frame.size()) : message);
                 chargeSend();
                 world.trace(flight);
                 tap.accept(flight);
@@ -224,7 +230,8 @@ final class Wires {
             long arrival = world.time.now() + delay;
             boolean withTheLast = arrival <= lastArrival;
             lastArrival = Math.max(lastArrival, arrival);
-            outgoing.add(new Packet(signal, lastArrival, message));
+            byte[] undecoded = world.costs == null || message == null ? null : frame.toArray();
+            outgoing.add(new Packet(signal, lastArrival, message, undecoded));
             if (!withTheLast) {
                 world.time.after(delay, this::pump);
             }
@@ -247,7 +254,7 @@ final class Wires {
             if (packet.signal == Signal.OPEN) {
                 open();
             } else if (to != null) {
-                to.host.execute(() -> to.receive(packet.message));
+                to.host.execute(() -> to.receive(packet.decoded()));
             }
         }
 

@@ -15,8 +15,11 @@ import dev.plait.runtime.Transaction;
 import dev.plait.runtime.TypeToken;
 import dev.plait.runtime.View;
 import dev.plait.runtime.Watch;
+import dev.plait.server.PlaitServer;
+import dev.plait.server.internal.PortBlock;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
@@ -70,10 +73,10 @@ class UpdatesTest {
     void anArrayGrowsToHoldItsNumber() {
         SharedMap<String, byte[]> map = SharedMap.open(store.plait, "rows", String.class, byte[].class);
         assertThat(map.updateAndGet("new", Update.addAt(1, 258))).containsExactly(0, 0, 0, 0, 0, 0, 0, 1, 2);
-        map.update("new", Update.addAt(300, -1));
+        map.update("new", Update.addAt(256, -1));
         ByteBuffer row = ByteBuffer.wrap(map.get("new"));
-        assertThat(List.of(row.capacity(), row.getLong(1), row.getLong(300))).isEqualTo(List.of(308, 258L, -1L));
-        assertThatThrownBy(() -> Update.addAt(-1, 1)).hasMessageContaining("must be from 0");
+        assertThat(List.of(row.capacity(), row.getLong(1), row.getLong(256))).isEqualTo(List.of(264, 258L, -1L));
+        assertThatThrownBy(() -> Update.addAt(257, 1)).hasMessageContaining("must be from 0");
     }
 
     @ParameterizedTest
@@ -123,6 +126,9 @@ class UpdatesTest {
         Codec<byte[]> raw = new Codec<>() {
             @Override
             public byte[] encode(byte[] value) {
+                if (value[0] != 9) {
+                    throw new IllegalArgumentException("not a row");
+                }
                 return value;
             }
 
@@ -145,6 +151,39 @@ class UpdatesTest {
         assertThatThrownBy(() -> numbers(store.plait).updateAndGet(0, Update.add(1)))
                 .hasMessageContaining("not a Long");
         assertThat(texts.get(0)).isEqualTo("seven");
+    }
+
+    @Test
+    void aWatchOutlastsAnOutageBetweenTwoUpdates() throws Exception {
+        BlockingQueue<Map<Integer, Long>> heard = new LinkedBlockingQueue<>();
+        CompletableFuture<Void> away = new CompletableFuture<>();
+        try (PortBlock ports = PortBlock.take()) {
+            PlaitServer.Builder builder = PlaitServer.builder().data(directory).listen("127.0.0.1:" + ports.first());
+            PlaitServer first = builder.start();
+            try (Plait writer = Plait.connect(first.url());
+                    Plait hasty = Plait.builder(first.url())
+                            .timeout(Duration.ofSeconds(2))
+                            .connect()) {
+                SharedSortedMap<Integer, Long> map = numbers(writer);
+                long start = writer.address();
+                map.set(0, 1L);
+                map.update(0, Update.add(1));
+                map.get(0);
+                numbers(hasty).watchAfter(start, event -> {
+                    heard.add(event.written());
+                    away.join();
+                });
+                assertThat(heard.poll(30, TimeUnit.SECONDS)).isEqualTo(Map.of(0, 1L));
+                first.close();
+                away.complete(null);
+                assertThat(heard.poll(2500, TimeUnit.MILLISECONDS)).isNull();
+                try (PlaitServer second = builder.start()) {
+                    assertThat(heard.poll(30, TimeUnit.SECONDS)).isEqualTo(Map.of(0, 2L));
+                }
+            } finally {
+                first.close();
+            }
+        }
     }
 
     @Test

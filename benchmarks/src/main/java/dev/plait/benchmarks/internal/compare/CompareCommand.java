@@ -96,6 +96,7 @@ public final class CompareCommand implements Callable<Integer> {
     private final Scores medians = new Scores();
     private final Scores tails = new Scores();
     private final Scores failures = new Scores();
+    private final Scores unsteady = new Scores();
     private final Scores floors = new Scores();
     private final Set<String> durablePeers = new HashSet<>();
     private final Map<String, Long> fixedRates = new HashMap<>();
@@ -157,7 +158,7 @@ public final class CompareCommand implements Callable<Integer> {
                 .filter(work -> !work.isNamed() || system.equals(PlaitContestant.LABEL))
                 .toList();
         if (!heat.warmUp(supported, Collections.max(counts), report.count("--warmup", warmup, 90, 1))) {
-            report.progress(system + " is still warming up");
+            unsteady.add(nodes + "-node", system, 1);
         }
         for (int threads : counts) {
             // A thread on its own is steadier.
@@ -168,20 +169,23 @@ public final class CompareCommand implements Callable<Integer> {
                     report.progress(
                             String.format(Locale.ROOT, "%s on %s: %.0f op/s", name, system, result.opsPerSecond()));
                     rates.add(name, system, result.opsPerSecond());
-                    if (result.failures() > 0) {
-                        failures.add(name, system, result.failures());
-                    }
+                    noteFailures(name, system, result);
                     long fixedRate = peaksKnown && turn == 0 ? fixedRate(name) : 0;
                     if (threads == 1) {
                         medians.add(name, system, result.medianMicros());
                     } else if (fixedRate > 0) {
-                        tails.add(
-                                name,
-                                system,
-                                heat.run(work, threads, millis, fixedRate).p99Micros());
+                        Load.Result paced = heat.run(work, threads, millis, fixedRate);
+                        tails.add(name, system, paced.p99Micros());
+                        noteFailures(name, system, paced);
                     }
                 }
             }
+        }
+    }
+
+    private void noteFailures(String name, String system, Load.Result result) {
+        if (result.failures() > 0) {
+            failures.add(name, system, result.failures());
         }
     }
 
@@ -199,6 +203,7 @@ public final class CompareCommand implements Callable<Integer> {
         rates.report(report, "throughput", "op/s");
         medians.report(report, "latency-p50", "us");
         tails.report(report, "latency-p99", "us");
+        unsteady.report(report, "still-warming", "flag");
         failures.report(report, "failed-calls", "count");
         Map<String, Map<String, Double>> bars = new LinkedHashMap<>();
         for (String name : rates.cases()) {

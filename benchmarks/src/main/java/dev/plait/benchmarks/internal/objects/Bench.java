@@ -20,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -83,8 +84,12 @@ final class Bench implements AutoCloseable {
 
     /** Starts that many writes in order, and waits for all of them. */
     static void load(int count, IntFunction<CompletableFuture<?>> write) {
+        load(i -> i < count, write);
+    }
+
+    static void load(IntPredicate goesOn, IntFunction<CompletableFuture<?>> write) {
         Deque<CompletableFuture<?>> pending = new ArrayDeque<>();
-        for (int i = 0; i < count; i++) {
+        for (int i = 0; goesOn.test(i); i++) {
             pending.add(write.apply(i));
             while (!pending.isEmpty() && pending.peek().isDone()) {
                 pending.remove().join();

@@ -11,7 +11,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.DoubleSupplier;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
@@ -36,8 +38,8 @@ public final class ScalingCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         try (Bench bench = new Bench(report.heap("4g"))) {
             connections(bench);
-            data(bench);
             streams(bench);
+            data(bench);
             overload(bench);
         }
         return 0;
@@ -79,7 +81,7 @@ public final class ScalingCommand implements Callable<Integer> {
 
     private void streams(Bench bench) {
         Log log = bench.connect().log();
-        compare("streams", report.size(100_000, 200), report.size(5000, 100), count -> {
+        compare("streams", report.size(100_000, 200), report.size(10_000, 100), count -> {
             AtomicLongArray tails = new AtomicLongArray(count);
             Bench.load(count, i -> log.appendAsync(Append.to("s" + i, SMALL)).thenAccept(at -> tails.set(i, at)));
             return thread -> {
@@ -113,16 +115,19 @@ public final class ScalingCommand implements Callable<Integer> {
 
     /** One client that never waits for an answer is all that the server can take. Ten offer it ten times that. */
     private void overload(Bench bench) {
-        int entries = report.size(400_000, 1000);
+        long nanos = TimeUnit.MILLISECONDS.toNanos(report.size(2500, 20));
         List<Log> logs = Stream.generate(() -> bench.connect().log()).limit(10).toList();
         Append entry = Append.to("flood", Bench.value(0));
         IntToDoubleFunction flood = clients -> {
             long start = System.nanoTime();
+            LongAdder entries = new LongAdder();
             Load.inParallel(
                     clients,
-                    client ->
-                            Bench.load(entries / clients, i -> logs.get(client).appendAsync(entry)));
-            return entries / Bench.secondsSince(start);
+                    client -> Bench.load(i -> System.nanoTime() - start < nanos, i -> {
+                        entries.increment();
+                        return logs.get(client).appendAsync(entry);
+                    }));
+            return entries.sum() / Bench.secondsSince(start);
         };
         var unused = flood.applyAsDouble(1);
         double sustained = median("overload/1-client", () -> flood.applyAsDouble(1));

@@ -31,6 +31,7 @@ public final class Table<K, V> {
 
     final Class<? extends TreeRoot> kind;
     private final AsyncWrites async;
+    private volatile @Nullable Boolean standardValues;
 
     public Table(
             Plait plait,
@@ -90,12 +91,25 @@ public final class Table<K, V> {
             leaf.update(key, by.function(), by.offset(), by.operand());
             return null;
         };
-        Tree.Answer<V> logged = by.fits().test(values)
+        Tree.Answer<V> logged = leavesCanApply(by)
                 ? tree.callUnlessIndexed(key, (long) LeafNode.ENTRY_WEIGHT + key.length + by.offset(), call)
                 : null;
         return logged != null
                 ? logged.value()
                 : update(key, slot -> slot.become(by.inClient().apply(slot.value)));
+    }
+
+    private boolean leavesCanApply(Updater<V> updater) {
+        Boolean known = standardValues;
+        if (known == null) {
+            try {
+                known = updater.fits().test(values);
+            } catch (RuntimeException ownCodec) {
+                known = false;
+            }
+            standardValues = known;
+        }
+        return known;
     }
 
     public void applyAll(SortedMap<byte[], Updater<V>> updates) {

@@ -12,9 +12,20 @@ public enum UpdateFunction {
     MIN,
     ADD_AT;
 
+    /** A short call must not make a large value, or one entry could outgrow the heap of all who play it. */
+    private static final int MAX_OFFSET = 256;
+
+    public static void requireOffset(int offset) {
+        if (offset < 0 || offset > MAX_OFFSET) {
+            throw new IllegalArgumentException(
+                    "The offset is " + offset + ", and must be from 0 to " + MAX_OFFSET + ".");
+        }
+    }
+
     /** Given null, the key has no value. A value of another type makes it throw. */
     public Bytes apply(@Nullable Bytes stored, int offset, long operand) {
         if (this == ADD_AT) {
+            requireOffset(offset);
             byte[] content = stored == null ? new byte[0] : CborItems.toArray(stored.toArray());
             return Bytes.of(CborItems.ofArray(addAt(content, offset, operand)));
         }

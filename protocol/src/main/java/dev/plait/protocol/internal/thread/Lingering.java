@@ -19,7 +19,8 @@ public final class Lingering {
     private static final int REST_WHEN_CROWDED = 256;
 
     private int credit;
-    private int rest;
+    /** A thread that serves one request and ends would never learn, so a new one begins by resting. */
+    private int rest = REST_AFTER_MISSES;
 
     /** Returns whether the work has come. */
     @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the scheduler.

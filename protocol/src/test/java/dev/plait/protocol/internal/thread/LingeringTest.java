@@ -21,7 +21,7 @@ class LingeringTest {
 
     @Test
     void itStopsLookingWhileNothingComesAndBeginsAgain() {
-        assertThat(waitsThatLooked(true)).isEqualTo(1000);
+        assertThat(waitsThatLooked(true)).isBetween(900L, 999L);
         assertThat(waitsThatLooked(false)).isBetween(1L, 60L);
         assertThat(waitsThatLooked(true)).isGreaterThan(700);
     }
