@@ -132,6 +132,15 @@ public final class Fleet {
         plait.transact(() -> {
             TicketRing ring = tickets.get(RING);
             if (ring == null) {
+                // The ticket keys may have been deleted, or the configuration alone restored.
+                List<Stored.Key> keys = under(Stored.CERTIFICATE).values().stream()
+                        .filter(Stored.Certificate.class::isInstance)
+                        .flatMap(entry -> ((Stored.Certificate) entry).keys().stream())
+                        .toList();
+                if (!keys.isEmpty()
+                        && keys.stream().allMatch(key -> key.open(secret).isEmpty())) {
+                    throw FleetSecret.wrong();
+                }
                 tickets.set(RING, TicketRing.first(secret));
             } else {
                 var unused = ring.open(secret);
@@ -145,7 +154,7 @@ public final class Fleet {
     }
 
     private void put(String key, Stored entry) {
-        checkFormat();
+        checkFormat(key);
         if (!config.containsKey(key) && config.size() > MAX_ENTRIES) {
             throw new PlaitException("The fleet has " + MAX_ENTRIES
                     + " routes and certificates, which is the limit. Delete some, or start another fleet.");
@@ -156,14 +165,18 @@ public final class Fleet {
     private boolean delete(String key) {
         boolean present = config.containsKey(key);
         if (present) {
-            checkFormat();
+            checkFormat(key);
             config.delete(key);
         }
         return present;
     }
 
-    private void checkFormat() {
-        Stored.Format.check(config.putIfAbsent(Stored.FORMAT, Stored.Format.CURRENT));
+    /** Only a route marks the fleet as configured, or a renewal that met an empty store would drop every route. */
+    private void checkFormat(String changedKey) {
+        Stored.Format.check(
+                changedKey.startsWith(Stored.ROUTE)
+                        ? config.putIfAbsent(Stored.FORMAT, Stored.Format.CURRENT)
+                        : config.get(Stored.FORMAT));
     }
 
     private List<Stored.Routed> storedRoutes() {

@@ -64,6 +64,10 @@ public final class FleetSecret {
         }
     }
 
+    static PlaitException wrong() {
+        return new PlaitException("That is not this fleet's secret. Give the one that it was first used with.");
+    }
+
     /** Base64 of {@code version(1) | nonce(12) | AES-256-GCM}. It opens only with the same context. */
     String seal(byte[] plain, String context) {
         byte[] sealed = new byte[HEADER_BYTES + plain.length + TAG_BYTES];

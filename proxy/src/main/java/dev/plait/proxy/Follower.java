@@ -197,7 +197,12 @@ final class Follower {
         }
 
         private void onTickets(MapEvent<String, TicketRing> event) {
-            serveRing((event.isReset() ? event.state() : event.written()).get(Fleet.RING));
+            if (event.isReset()) {
+                serveRing(event.state().get(Fleet.RING));
+            } else if (event.written().containsKey(Fleet.RING)
+                    || event.removed().contains(Fleet.RING)) {
+                serveRing(event.written().get(Fleet.RING));
+            }
         }
 
         private void serveRoutes(Map<String, Stored> next, long address) {

@@ -9,13 +9,14 @@ import java.security.cert.X509Certificate;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An entry of a fleet's configuration. They share one map, so that a watch tells of a transaction's changes together.
  *
  * <pre>
- * format        Format; written with every change, so a map without it has never been configured
+ * format        Format; written with the first route, so a map without it has never been configured
  * cert/NAME     Certificate
  * route/NAME    Routed
  * </pre>
@@ -36,7 +37,11 @@ sealed interface Stored {
     }
 
     /** A chain in PEM, and its key in PKCS #8, sealed so that it opens with that chain alone. */
-    record Key(String chain, String sealedKey) {}
+    record Key(String chain, String sealedKey) {
+        Optional<byte[]> open(FleetSecret secret) {
+            return secret.open(sealedKey, chain);
+        }
+    }
 
     record Certificate(List<Key> keys) implements Stored {
         static Certificate seal(List<Identity> identities, FleetSecret secret) {
@@ -56,7 +61,7 @@ sealed interface Stored {
         List<Identity> open(FleetSecret secret) {
             List<Identity> identities = new ArrayList<>();
             for (Key key : keys) {
-                byte[] encoded = secret.open(key.sealedKey, key.chain)
+                byte[] encoded = key.open(secret)
                         .orElseThrow(() -> new PlaitException(
                                 "Its key does not open with the fleet's secret. Put the certificate again."));
                 List<X509Certificate> chain = Pem.certificates(key.chain);

@@ -41,9 +41,11 @@ final class StoredRoutes {
                     Source source = new Source(route, certificate);
                     Route known = routes.get(source);
                     made.put(source, known != null ? known : route.route().with(keys));
-                } catch (PlaitException e) {
-                    throw new PlaitException(
-                            key + ", with the certificate " + route.certificate() + ": " + e.getMessage(), e);
+                } catch (RuntimeException e) {
+                    String why = e instanceof PlaitException
+                            ? e.getMessage()
+                            : "One of them is incomplete (" + e + "). Delete the route, and put both again.";
+                    throw new PlaitException(key + ", with the certificate " + route.certificate() + ": " + why, e);
                 }
             }
         });

@@ -1,6 +1,5 @@
 package dev.plait.proxy;
 
-import dev.plait.runtime.PlaitException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,9 +28,7 @@ record TicketRing(long rotatedMillis, List<String> sealedKeys) {
     /** The first user of a secret makes the ring, so this is also what tells a wrong secret. */
     List<TicketKey> open(FleetSecret secret) {
         return sealedKeys.stream()
-                .map(key -> TicketKey.of(secret.open(key, CONTEXT)
-                        .orElseThrow(() -> new PlaitException(
-                                "That is not this fleet's secret. Give the one that it was first used with."))))
+                .map(key -> TicketKey.of(secret.open(key, CONTEXT).orElseThrow(FleetSecret::wrong)))
                 .toList();
     }
 

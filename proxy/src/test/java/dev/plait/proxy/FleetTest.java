@@ -127,6 +127,27 @@ class FleetTest extends WithProxy {
     }
 
     @Test
+    void strayEntryStopsNoRotation() throws Exception {
+        proxy = join(new Follower.Timing(BRISK.timeout(), BRISK.tick(), Duration.ofMillis(500)));
+        fleet.tickets.set("stray", TicketRing.first(SECRET));
+        TicketRing ring = fleet.tickets.get(Fleet.RING);
+        eventually("it has rotated", () -> !ring.equals(fleet.tickets.get(Fleet.RING)));
+    }
+
+    @Test
+    void incompleteRouteIsRefusedByName() throws Exception {
+        put("a.example", Pki.ecdsa("first").identity(), backend(ECHO));
+        proxy = join(BRISK);
+        fleet.config.set(
+                "route/b.example",
+                new Stored.Routed(List.of("b.example"), "a.example", null, List.of(), "", false, false));
+        awaitMetric("refused_updates_total", 1);
+        assertThat(served("a.example")).isEqualTo("CN=first");
+        assertThatThrownBy(() -> join(BRISK)).hasMessageContainingAll("route/b.example", "incomplete");
+        assertThat(fleet.deleteRoute("b.example")).isTrue();
+    }
+
+    @Test
     void ticketKeyLastsTwoPeriodsMoreAndNoClockPutsRotationOff() {
         TicketRing ring = TicketRing.first(SECRET);
         String current = ring.sealedKeys().get(0);
@@ -182,6 +203,12 @@ class FleetTest extends WithProxy {
         eventually("it has made new ticket keys", () -> !ticketKeys(proxy).equals(keys));
         assertThat(served("a.example")).isEqualTo("CN=first");
         fleet = Fleet.open(plait, "proxy");
+        fleet.putCertificate("a.example", List.of(ECDSA), SECRET);
+        // This refusal shows that the proxy has heard of the certificate.
+        fleet.config.set(Stored.FORMAT, new Stored.Format(2));
+        awaitMetric("refused_updates_total", 1);
+        assertThat(served("a.example")).as("a renewal drops no route").isEqualTo("CN=first");
+        fleet.config.delete(Stored.FORMAT);
         put("a.example", Pki.ecdsa("third").identity(), backend);
         awaitServed("CN=third");
     }
@@ -219,6 +246,18 @@ class FleetTest extends WithProxy {
                         .noneMatch(disk::contains);
             }
         }
+    }
+
+    @Test
+    void certificatesTellAWrongSecretOnceTheTicketKeysAreGone() throws Exception {
+        put("a.example", Pki.ecdsa("first").identity(), backend(ECHO));
+        plait.delete("proxy/tickets");
+        assertThatThrownBy(() -> builder.startInFleet(url, "proxy", OTHER_SECRET))
+                .hasMessageContaining("not this fleet's secret");
+        assertThatThrownBy(() -> Fleet.open(plait, "proxy").putCertificate("a.example", List.of(ECDSA), OTHER_SECRET))
+                .hasMessageContaining("not this fleet's secret");
+        proxy = join(BRISK);
+        assertThat(served("a.example")).isEqualTo("CN=first");
     }
 
     @Test
