@@ -22,14 +22,18 @@ extern "C" JNIEXPORT jboolean JNICALL Java_dev_plait_codec_internal_rsa_HostDevi
 #endif
 }
 
-#ifdef PLAIT_HAS_IFMA
 extern "C" JNIEXPORT void JNICALL Java_dev_plait_codec_internal_rsa_HostDevice_runIfma(
-    JNIEnv* env, jclass, jint bits, jobject words, jint jobs, jint public_exponent) {
+    JNIEnv* env, jclass, jint bits, jobject words, jint jobs, jint public_exponent,
+    [[maybe_unused]] jboolean emulated) {
+#ifdef PLAIT_HAS_IFMA
+  const auto run = emulated != JNI_FALSE ? plait::rsa::emulate_ifma : plait::rsa::run_ifma;
+#else
+  const auto run = plait::rsa::emulate_ifma;
+#endif
   plait::jni::guarded(env, [&] {
-    if (!plait::rsa::run_ifma(bits, static_cast<unsigned*>(env->GetDirectBufferAddress(words)),
-                              jobs, public_exponent)) {
+    if (!run(bits, static_cast<unsigned*>(env->GetDirectBufferAddress(words)), jobs,
+             public_exponent)) {
       throw std::invalid_argument("There is no RSA kernel of that size.");
     }
   });
 }
-#endif

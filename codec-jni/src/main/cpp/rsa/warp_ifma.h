@@ -1,9 +1,12 @@
 // What the kernel needs of a warp, on a processor with AVX-512 IFMA. A warp is the eight lanes of
 // one register, so it takes four jobs with a lane for each prime. As in warp_emulated.h, a Word
-// converts neither to bool nor to an index.
+// converts neither to bool nor to an index. With PLAIT_IFMA_EMULATED, loops stand in for the four
+// instructions, so that any processor can check all the rest.
 #pragma once
 
+#ifndef PLAIT_IFMA_EMULATED
 #include <immintrin.h>
+#endif
 
 #include <cstdint>
 #include <utility>
@@ -24,12 +27,15 @@ struct Word {
   Word() = default;
   PLAIT_WARP Word(uint64_t everywhere) : at(Lanes{} + everywhere) {}
   PLAIT_WARP explicit Word(Lanes lanes) : at(lanes) {}
+#ifndef PLAIT_IFMA_EMULATED
   PLAIT_WARP explicit Word(__m512i lanes) : at(reinterpret_cast<Lanes>(lanes)) {}
   PLAIT_WARP __m512i bits() const { return reinterpret_cast<__m512i>(at); }
+#endif
 };
 
 using Wide = Word;
 
+#ifndef PLAIT_IFMA_EMULATED
 // These two add the lower and the upper 52 bits of a product.
 PLAIT_WARP Wide plus_lower(const Wide& sum, const Word& a, const Word& b) {
   return Word(_mm512_madd52lo_epu64(sum.bits(), a.bits(), b.bits()));
@@ -38,6 +44,53 @@ PLAIT_WARP Wide plus_lower(const Wide& sum, const Word& a, const Word& b) {
 PLAIT_WARP Wide plus_upper(const Wide& sum, const Word& a, const Word& b) {
   return Word(_mm512_madd52hi_epu64(sum.bits(), a.bits(), b.bits()));
 }
+
+PLAIT_WARP Word permute(const Word& value, const Word& lanes) {
+  return Word(_mm512_maskz_permutexvar_epi64(0xff, lanes.bits(), value.bits()));
+}
+
+PLAIT_WARP Word smaller(const Word& a, const Word& b) {
+  return Word(_mm512_maskz_min_epu64(0xff, a.bits(), b.bits()));
+}
+
+PLAIT_WARP Word opaque(Word value) {
+  asm("" : "+v"(value.at));
+  return value;
+}
+#else
+template <unsigned kShift>
+PLAIT_WARP_LARGE Wide plus_part(const Wide& sum, const Word& a, const Word& b) {
+  Wide result = 0U;
+#pragma GCC unroll 8
+  for (unsigned i = 0; i < 8; ++i) {
+    const __uint128_t product = __uint128_t{a.at[i] & kLimbMask} * (b.at[i] & kLimbMask);
+    result.at[i] = sum.at[i] + (static_cast<uint64_t>(product >> kShift) & kLimbMask);
+  }
+  return result;
+}
+
+PLAIT_WARP Wide plus_lower(const Wide& sum, const Word& a, const Word& b) {
+  return plus_part<0>(sum, a, b);
+}
+
+PLAIT_WARP Wide plus_upper(const Wide& sum, const Word& a, const Word& b) {
+  return plus_part<kLimbBits>(sum, a, b);
+}
+
+PLAIT_WARP_LARGE inline Word permute(const Word& value, const Word& lanes) {
+  Word result = 0U;
+  for (unsigned i = 0; i < 8; ++i) result.at[i] = value.at[lanes.at[i] % 8];
+  return result;
+}
+
+PLAIT_WARP_LARGE inline Word smaller(const Word& a, const Word& b) {
+  Word result = 0U;
+  for (unsigned i = 0; i < 8; ++i) result.at[i] = a.at[i] < b.at[i] ? a.at[i] : b.at[i];
+  return result;
+}
+
+PLAIT_WARP Word opaque(const Word& value) { return value; }
+#endif
 
 PLAIT_WARP Word operator+(const Word& a, const Word& b) { return Word(a.at + b.at); }
 PLAIT_WARP Word operator-(const Word& a, const Word& b) { return Word(a.at - b.at); }
@@ -55,8 +108,7 @@ PLAIT_WARP Word lane_index() { return Word(Word::Lanes{0, 1, 2, 3, 4, 5, 6, 7});
 template <unsigned kWidth>
 PLAIT_WARP Word shuffle(const Word& value, const Word& source) {
   if constexpr (kWidth == 1) return value;
-  const Word lanes = (lane_index() & (8 - kWidth)) | (source & (kWidth - 1));
-  return Word(_mm512_maskz_permutexvar_epi64(0xff, lanes.bits(), value.bits()));
+  return permute(value, (lane_index() & (8 - kWidth)) | (source & (kWidth - 1)));
 }
 
 PLAIT_WARP_LARGE inline Word load(const unsigned* words, const Word& index) {
@@ -69,18 +121,9 @@ PLAIT_WARP_LARGE inline void store(unsigned* words, const Word& index, const Wor
   for (unsigned i = 0; i < 8; ++i) words[index.at[i]] = static_cast<unsigned>(value.at[i]);
 }
 
-PLAIT_WARP Word smaller(const Word& a, const Word& b) {
-  return Word(_mm512_maskz_min_epu64(0xff, a.bits(), b.bits()));
-}
-
 PLAIT_WARP Wide widen(const Word& value) { return value; }
 
 PLAIT_WARP Word narrow(const Wide& value) { return value; }
-
-PLAIT_WARP Word opaque(Word value) {
-  asm("" : "+v"(value.at));
-  return value;
-}
 
 // The sums of a * b / R, a digit of b at a time. The upper half of a product belongs a limb higher,
 // where the division by 2^52 brings it back. Folds keep the sums in registers, and loops did not.

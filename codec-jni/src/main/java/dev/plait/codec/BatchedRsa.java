@@ -10,7 +10,8 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * RSA's private operation, in batches on a GPU or on the processor's vector unit. Thread-safe; no method but the factories and {@link #close} blocks.
+ * RSA's private operation, in batches on a GPU or on the processor's vector unit. Thread-safe; no method but the
+ * factories and {@link #close} blocks.
  *
  * <p>A batch is whatever is waiting when a stream falls free, so nothing waits on a timer. Every input is blinded, and
  * every result is verified with the public exponent before it is released. A future fails with {@link RsaException} if
@@ -21,7 +22,7 @@ public final class BatchedRsa implements AutoCloseable {
     private final Device device;
     private final Batcher batcher;
 
-    private BatchedRsa(Device device) {
+    BatchedRsa(Device device) {
         this.device = device;
         this.batcher = new Batcher(device);
     }
@@ -89,7 +90,19 @@ public final class BatchedRsa implements AutoCloseable {
      * @throws IllegalArgumentException if the block is not below the modulus
      */
     public CompletableFuture<byte[]> apply(Key key, byte[] block) {
-        return batcher.submit(device.isVector() ? key.forVectorUnit : key.forWarp, block);
+        return batcher.submit(laidOut(key), block);
+    }
+
+    /**
+     * How many operations with such a key it pays to have waiting; a caller with a deadline signs the rest by other
+     * means. On the vector unit that is 1,024 for each processor at 2048 bits, and 128 at 4096.
+     */
+    public int backlog(Key key) {
+        return batcher.backlog(laidOut(key));
+    }
+
+    private KernelKey laidOut(Key key) {
+        return device.isVector() ? key.forVectorUnit : key.forWarp;
     }
 
     /** The device's name. */

@@ -179,7 +179,7 @@ class BatchedRsaTest {
         checks.forEach(Runnable::run);
     }
 
-    private static BatchedRsa.Key key(RSAPrivateCrtKey key) {
+    static BatchedRsa.Key key(RSAPrivateCrtKey key) {
         return BatchedRsa.Key.of(key).orElseThrow();
     }
 }

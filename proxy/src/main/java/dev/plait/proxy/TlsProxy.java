@@ -181,7 +181,7 @@ public final class TlsProxy implements AutoCloseable {
             return this;
         }
 
-        /** How many handshakes must wait before they go to the engine; 1 sends it all. By default this is calibrated. */
+        /** How many handshakes must wait before they go to the engine. By default this is calibrated. */
         public Builder offloadThreshold(int handshakes) {
             offloadThreshold = within(handshakes, 65_536, "handshakes");
             return this;
@@ -210,7 +210,8 @@ public final class TlsProxy implements AutoCloseable {
                 throw new PlaitException(
                         "There is a threshold for offloading, but no GPU to offload to. Drop the threshold.");
             }
-            Offload offload = rsa == null ? null : new Offload(rsa::apply, offloadThreshold, GPU_PATIENCE);
+            Offload offload =
+                    rsa == null ? null : new Offload(rsa::apply, rsa::backlog, offloadThreshold, GPU_PATIENCE);
             return new Server(
                     new Settings(
                             listen,

@@ -150,6 +150,20 @@ class OffloadTest extends WithProxy {
     }
 
     @Test
+    void crowdBeyondTheEnginesBacklogIsLeftToBoringSsl() {
+        Offload.Signer signer = new Offload(rsa::apply, key -> 3, 2, Duration.ofSeconds(1))
+                .signerFor(route(RSA, "unused:1").build());
+        List<Boolean> paid = new ArrayList<>();
+        for (int i = 0; i < 4; i++) {
+            signer.enter();
+            paid.add(signer.pays());
+        }
+        assertThat(paid).containsExactly(false, true, true, false);
+        signer.leave();
+        assertThat(signer.pays()).isTrue();
+    }
+
+    @Test
     void failedGpuFailsNoHandshakeAndIsRested() throws Exception {
         builder.offload(rsa).offloadThreshold(1);
         start(route(RSA, backend(ECHO)));
@@ -162,7 +176,8 @@ class OffloadTest extends WithProxy {
 
     @Test
     void gpuThatHangsFailsNoHandshake() throws Exception {
-        Offload offload = new Offload((key, block) -> new CompletableFuture<>(), 1, Duration.ofMillis(100));
+        Offload offload =
+                new Offload((key, block) -> new CompletableFuture<>(), rsa::backlog, 1, Duration.ofMillis(100));
         Duration minute = Duration.ofMinutes(1);
         Server server = new Server(
                 new Settings(new Endpoint("127.0.0.1", 0), 1, 10, minute, minute, minute, minute, null, null, offload),
@@ -179,7 +194,10 @@ class OffloadTest extends WithProxy {
     @Test
     void failedBatchStartsNoThreadForEachSignature() throws Exception {
         Offload.Signer signer = new Offload(
-                        (key, block) -> CompletableFuture.failedFuture(new IOException()), 1, Duration.ofSeconds(1))
+                        (key, block) -> CompletableFuture.failedFuture(new IOException()),
+                        rsa::backlog,
+                        1,
+                        Duration.ofSeconds(1))
                 .signerFor(route(RSA, "unused:1").build());
         Set<Thread> signers = ConcurrentHashMap.newKeySet();
         CountDownLatch signed = new CountDownLatch(50);
@@ -208,6 +226,7 @@ class OffloadTest extends WithProxy {
                     trials.incrementAndGet();
                     return CompletableFuture.completedFuture(block);
                 },
+                rsa::backlog,
                 null,
                 Duration.ofSeconds(1));
         Route route = route(RSA, "unused:1").build();

@@ -68,9 +68,14 @@ public final class Batcher {
             }
             waiting.computeIfAbsent(key.shape, shape -> new ArrayDeque<>()).add(job);
             waitingJobs++;
-            notifyAll();
+            // Any one thread will do, and there may be one for each processor.
+            notify();
         }
         return job.result();
+    }
+
+    public int backlog(KernelKey key) {
+        return device.backlog(key.shape.size());
     }
 
     public void close() {

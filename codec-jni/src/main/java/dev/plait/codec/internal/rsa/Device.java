@@ -18,6 +18,11 @@ public abstract class Device {
 
     abstract int maxJobs();
 
+    /** How many jobs of this size it pays to have waiting. */
+    int backlog(KernelSize size) {
+        return Batcher.MAX_WAITING;
+    }
+
     abstract Stream openStream(int words);
 
     /** Called once, after every stream has closed. */

@@ -12,25 +12,38 @@ import java.util.stream.Stream;
 /** The kernel as compiled for the host: with a GPU's lanes emulated, or on the lanes of AVX-512. */
 public final class HostDevice extends Device {
     private final boolean vector;
+    private final boolean emulated;
 
-    private HostDevice(boolean vector) {
+    private HostDevice(boolean vector, boolean emulated) {
         this.vector = vector;
+        this.emulated = emulated;
     }
 
     public static Device emulated() {
+        return emulating(false);
+    }
+
+    /** The vector unit's kernel, for checking it on a processor that has none. */
+    public static Device emulatedVector() {
+        return emulating(true);
+    }
+
+    private static Device emulating(boolean vector) {
         NativeLibrary.problem().ifPresent(problem -> {
             throw new RsaException(problem);
         });
-        return new HostDevice(false);
+        return new HostDevice(vector, true);
     }
 
     public static Optional<Device> vector() {
-        return NativeLibrary.problem().isEmpty() && hasIfma() ? Optional.of(new HostDevice(true)) : Optional.empty();
+        return NativeLibrary.problem().isEmpty() && hasIfma()
+                ? Optional.of(new HostDevice(true, false))
+                : Optional.empty();
     }
 
     @Override
     public String name() {
-        return vector ? "AVX-512 IFMA" : "emulated lanes";
+        return emulated ? "emulated lanes" : "AVX-512 IFMA";
     }
 
     @Override
@@ -48,6 +61,13 @@ public final class HostDevice extends Device {
         return 16;
     }
 
+    /** About a quarter of a second's work, which grows with the cube of the size. */
+    @Override
+    int backlog(KernelSize size) {
+        int most = super.backlog(size);
+        return vector ? Math.min(most, streams() * (int) (1024 * Math.pow(2048.0 / size.bits, 3))) : most;
+    }
+
     @Override
     Stream openStream(int capacity) {
         ByteBuffer bytes = ByteBuffer.allocateDirect(capacity * Integer.BYTES).order(ByteOrder.nativeOrder());
@@ -62,7 +82,7 @@ public final class HostDevice extends Device {
                 KernelSize size = shape.size();
                 try {
                     if (vector) {
-                        runIfma(size.bits, bytes, jobs, shape.publicExponent());
+                        runIfma(size.bits, bytes, jobs, shape.publicExponent(), emulated);
                     } else {
                         emulate(
                                 size.bits,
@@ -89,5 +109,6 @@ public final class HostDevice extends Device {
 
     private static native boolean hasIfma();
 
-    private static native void runIfma(int bits, ByteBuffer words, int jobs, int publicExponent) throws IOException;
+    private static native void runIfma(int bits, ByteBuffer words, int jobs, int publicExponent, boolean emulated)
+            throws IOException;
 }

@@ -27,6 +27,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.ToIntFunction;
 import javax.crypto.Cipher;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
@@ -39,6 +40,7 @@ import org.slf4j.LoggerFactory;
  * SSLShader's opportunistic offload, to a GPU or the vector unit. A handshake counts as waiting from its ClientHello to
  * its signature. While fewer wait than one core could sign during a trip to the engine, BoringSSL signs them; from there
  * on the engine is the quicker. When it fails or stalls, the JDK signs what was sent to it, and it gets no more for a while.
+ * The JDK is the slowest of the three, so a mere crowd must not look like a stall: BoringSSL signs beyond the backlog.
  */
 public final class Offload {
     private static final Logger LOG = LoggerFactory.getLogger(Offload.class);
@@ -54,6 +56,7 @@ public final class Offload {
     }
 
     private final Engine engine;
+    private final ToIntFunction<BatchedRsa.Key> backlog;
     private final long patienceMillis;
     private final @Nullable Integer fixedThreshold;
     private final Map<Integer, Integer> thresholdByBits = new ConcurrentHashMap<>();
@@ -63,8 +66,10 @@ public final class Offload {
     private final AtomicLong restUntilNanos = new AtomicLong(System.nanoTime());
 
     /** Without a threshold, one is calibrated for each size of key. */
-    public Offload(Engine engine, @Nullable Integer threshold, Duration patience) {
+    public Offload(
+            Engine engine, ToIntFunction<BatchedRsa.Key> backlog, @Nullable Integer threshold, Duration patience) {
         this.engine = engine;
+        this.backlog = backlog;
         this.fixedThreshold = threshold;
         this.patienceMillis = patience.toMillis();
     }
@@ -187,11 +192,13 @@ public final class Offload {
         private final PrivateKey key;
         private final BatchedRsa.Key prepared;
         private final int threshold;
+        private final int most;
 
         private Signer(PrivateKey key, BatchedRsa.Key prepared, int threshold) {
             this.key = key;
             this.prepared = prepared;
             this.threshold = threshold;
+            this.most = backlog.applyAsInt(prepared);
         }
 
         /** Counts a handshake as waiting, until it calls {@link #leave}. */
@@ -204,7 +211,8 @@ public final class Offload {
         }
 
         public boolean pays() {
-            return waiting.get() >= threshold && System.nanoTime() - restUntilNanos.get() >= 0;
+            int count = waiting.get();
+            return count >= threshold && count <= most && System.nanoTime() - restUntilNanos.get() >= 0;
         }
 
         @Override
