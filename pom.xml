@@ -20,6 +20,7 @@
     <module>codec-jni</module>
     <module>proxy</module>
     <module>blob</module>
+    <module>block</module>
     <module>simulator</module>
     <module>cli</module>
     <module>testkit</module>
@@ -114,6 +115,11 @@
       <dependency>
         <groupId>dev.plait</groupId>
         <artifactId>plait-blob</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.plait</groupId>
+        <artifactId>plait-block</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -31,6 +31,11 @@ run_java() {
   local options
   # Options may stand on several lines. Reaching the end of input is how this read ends.
   read -r -d '' -a options <<<"${PLAIT_JAVA_OPTS:-}" || true
+  # A gateway keeps its maps in Chronicle Map. Other commands start sooner without these.
+  if [[ ${3:-} == nbd ]]; then
+    options+=(--add-opens=java.base/java.lang{,.reflect}"=ALL-UNNAMED"
+      --add-exports={java.base/sun.nio.ch,java.base/jdk.internal.ref,jdk.compiler/com.sun.tools.javac.file}"=ALL-UNNAMED")
+  fi
   # Native access lets Netty use epoll on JDK 24 and later without a warning.
   exec "$java" --enable-native-access=ALL-UNNAMED ${options[@]+"${options[@]}"} -cp "$@"
 }

@@ -63,6 +63,11 @@
       </dependency>
       <dependency>
         <groupId>dev.plait</groupId>
+        <artifactId>plait-block</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.plait</groupId>
         <artifactId>plait-testkit</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -36,6 +36,10 @@
       <artifactId>plait-blob</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.plait</groupId>
+      <artifactId>plait-block</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.jcuda</groupId>
       <artifactId>jcuda</artifactId>
       <scope>runtime</scope>

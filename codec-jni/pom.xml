@@ -8,7 +8,7 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>plait-codec-jni</artifactId>
-  <description>Native code: byte-exact JPEG recompression, and batched RSA on a GPU.</description>
+  <description>Native code: byte-exact JPEG recompression, batched RSA on a GPU, io_uring and NVMe.</description>
 
   <properties>
     <module.name>dev.plait.codec</module.name>

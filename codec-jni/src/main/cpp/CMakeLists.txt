@@ -75,7 +75,13 @@ add_library(stand_in_driver SHARED EXCLUDE_FROM_ALL ../../tools/rsa/stand_in_dri
 set_target_properties(stand_in_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY stand-in)
 target_link_libraries(stand_in_driver PRIVATE rsa)
 
-add_library(plait SHARED jni/jpeg.cpp jni/rsa.cpp)
+set(io_sources io/disk.cpp io/ring.cpp)
+# The tests of the module `block` build this one.
+add_executable(ring_check EXCLUDE_FROM_ALL ../../tools/io/check.cpp ${io_sources})
+target_compile_options(ring_check PRIVATE -O0 -g -fsanitize=address,undefined -fno-sanitize-recover=all)
+target_link_options(ring_check PRIVATE -fsanitize=address,undefined)
+
+add_library(plait SHARED jni/io.cpp jni/jpeg.cpp jni/rsa.cpp ${io_sources})
 target_include_directories(plait SYSTEM PRIVATE "${JNI_HEADERS}" "${JNI_HEADERS}/linux")
 target_link_libraries(plait PRIVATE jpeg rsa)
 target_link_options(plait PRIVATE -Wl,--no-undefined)

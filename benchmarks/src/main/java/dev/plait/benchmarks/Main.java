@@ -14,6 +14,7 @@ import dev.plait.benchmarks.internal.StreamsCommand;
 import dev.plait.benchmarks.internal.TpccCommand;
 import dev.plait.benchmarks.internal.WatchesCommand;
 import dev.plait.benchmarks.internal.YcsbCommand;
+import dev.plait.benchmarks.internal.block.BlockCommand;
 import dev.plait.benchmarks.internal.compare.CompareCommand;
 import dev.plait.benchmarks.internal.objects.ObjectsCommand;
 import dev.plait.benchmarks.internal.objects.PaperCommand;
@@ -40,6 +41,7 @@ import picocli.CommandLine.ScopeType;
             TpccCommand.class,
             JpegCommand.class,
             BlobCommand.class,
+            BlockCommand.class,
             BackupCommand.class,
             ProxyCommand.class,
             StartupCommand.class,

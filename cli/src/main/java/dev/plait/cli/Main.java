@@ -16,6 +16,7 @@ import dev.plait.cli.internal.LocalClusterCommand;
 import dev.plait.cli.internal.LogTailCommand;
 import dev.plait.cli.internal.MapCommand;
 import dev.plait.cli.internal.MirrorCommand;
+import dev.plait.cli.internal.NbdCommand;
 import dev.plait.cli.internal.ProxyCommand;
 import dev.plait.cli.internal.RecoverCommand;
 import dev.plait.cli.internal.RemoveCommand;
@@ -24,6 +25,7 @@ import dev.plait.cli.internal.RestoreCommand;
 import dev.plait.cli.internal.ServerCommand;
 import dev.plait.cli.internal.SnapshotCommand;
 import dev.plait.cli.internal.StatusCommand;
+import dev.plait.cli.internal.VolumeCommand;
 import java.security.Security;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -51,6 +53,8 @@ import picocli.CommandLine.ScopeType;
             DeployCommand.Group.class,
             JpegCommand.class,
             BlobCommand.class,
+            VolumeCommand.class,
+            NbdCommand.class,
             ProxyCommand.class,
             LocalClusterCommand.Group.class,
             RemoveNodeCommand.Group.class,

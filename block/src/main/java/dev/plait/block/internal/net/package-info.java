@@ -1,0 +1,5 @@
+/** NBD and the native protocol. */
+@NullMarked
+package dev.plait.block.internal.net;
+
+import org.jspecify.annotations.NullMarked;
