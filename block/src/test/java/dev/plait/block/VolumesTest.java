@@ -255,4 +255,22 @@ class VolumesTest extends WithGateway {
         volumes.remove("v");
         builder("a").device(older).start().close();
     }
+
+    @Test
+    void aCatalogueThatIsRolledBackErasesNothing() {
+        plait.snapshots().create("empty");
+        volumes.create("v", 1 << 20, Kind.LOCAL);
+        plait.snapshots().create("unplaced");
+        connect("v").writeAtomically(0, noise(1, 10)).join();
+        gateway.close();
+        plait.snapshots().create("current");
+        for (String older : List.of("empty", "unplaced")) {
+            restart();
+            plait.snapshots().rollBack(older, List.of("plait.volumes"));
+            assertThatThrownBy(this::restart).hasMessageContaining("newer than the catalogue");
+            plait.snapshots().rollBack("current", List.of("plait.volumes"));
+        }
+        restart();
+        assertHolds(connect("v"), 0, noise(1, 10));
+    }
 }

@@ -176,8 +176,7 @@ public final class Catalog {
             throw new PlaitException(MAX_PENDING
                     + " changes to the volume wait for a gateway. Attach it once, so that one applies them.");
         }
-        Lineage next = family.withPending(
-                Stream.concat(family.pending().stream(), Stream.of(change)).toList());
+        Lineage next = family.with(change);
         set(next);
         return next;
     }

@@ -1,5 +1,6 @@
 package dev.plait.block.internal.catalog;
 
+import java.util.stream.Stream;
 import dev.plait.block.Access;
 import dev.plait.block.Share;
 import dev.plait.block.internal.store.Change;
@@ -48,6 +49,10 @@ public sealed interface Row {
             long movingTo,
             String moveProblem)
             implements Row {
+        public Lineage with(Change change) {
+            return withPending(Stream.concat(pending.stream(), Stream.of(change)).toList());
+        }
+
         public long version() {
             return applied + pending.size();
         }

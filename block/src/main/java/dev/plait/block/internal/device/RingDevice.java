@@ -57,7 +57,7 @@ public final class RingDevice implements Device.Real {
         cached = !direct && Files.isRegularFile(path);
         disk = new Ring.Disk(path, direct);
         try {
-            blocking = new RingQueue(task -> {});
+            blocking = new RingQueue(null);
         } catch (IOException e) {
             disk.close();
             throw e;
@@ -79,7 +79,7 @@ public final class RingDevice implements Device.Real {
 
     @Override
     public synchronized Device.Queue queue(EventLoop loop) throws IOException {
-        RingQueue queue = new RingQueue(loop);
+        RingQueue queue = new RingQueue(Loop.of(loop));
         queues.add(queue);
         ((IoEventLoop) loop).register(queue).syncUninterruptibly().getNow().submit(EpollIoOps.EPOLLIN);
         return queue;
@@ -104,15 +104,17 @@ public final class RingDevice implements Device.Real {
     private final class RingQueue implements Device.Queue, EpollIoHandle, Ring.Listener {
         private final Ring ring = new Ring(disk);
         private final FileDescriptor descriptor = new FileDescriptor(ring.descriptor());
-        private final Executor loop;
+        /** Null for the ring that callers wait on. */
+        private final @Nullable Loop loop;
         private final ArrayDeque<Work> waiting = new ArrayDeque<>();
         private final @Nullable Work[] running = new Work[Ring.DEPTH];
         private final int[] freeTags = IntStream.range(0, Ring.DEPTH).toArray();
         private int free = Ring.DEPTH;
         private boolean due;
+        private boolean inTask;
         private long cautiousUntil = System.nanoTime();
 
-        RingQueue(Executor loop) throws IOException {
+        RingQueue(@Nullable Loop loop) throws IOException {
             this.loop = loop;
         }
 
@@ -126,12 +128,25 @@ public final class RingDevice implements Device.Real {
         }
 
         private void turnSoon() {
-            if (!due && !waiting.isEmpty()) {
-                due = true;
-                loop.execute(() -> {
-                    due = false;
-                    turn(false);
-                });
+            if (loop == null || due || waiting.isEmpty()) {
+                return;
+            }
+            due = true;
+            // Completions start more work. Unless that waits for the next turn, a long backlog keeps the sockets unread.
+            if (inTask) {
+                loop.later(0, this::turnAsTask);
+            } else {
+                loop.execute(this::turnAsTask);
+            }
+        }
+
+        private void turnAsTask() {
+            due = false;
+            inTask = true;
+            try {
+                turn(false);
+            } finally {
+                inTask = false;
             }
         }
 

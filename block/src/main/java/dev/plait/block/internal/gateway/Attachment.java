@@ -75,6 +75,9 @@ final class Attachment implements Exports.Attached {
 
     @Override
     public void submit(Request request) {
+        if (!loop.inEventLoop()) {
+            throw new IllegalStateException("The connection has not moved to its volume's loop.");
+        }
         if (!request.isWellFormed()) {
             request.done.accept(Status.INVALID);
             return;

@@ -1,5 +1,7 @@
 package dev.plait.block.internal.gateway;
 
+import dev.plait.block.internal.catalog.Row;
+import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.plait.block.internal.catalog.Catalog;
@@ -51,6 +53,9 @@ final class Host {
     private final Map<Long, Hosted> open = new ConcurrentHashMap<>();
     private final CountDownLatch stopping = new CountDownLatch(1);
     private volatile @Nullable Lease lease;
+    private long store;
+    private long nextId;
+    private boolean outdated;
 
     Core coreOf(long family) {
         return cores.get((int) (family % cores.size()));
@@ -84,13 +89,12 @@ final class Host {
     void recover() {
         Catalog.Listing listing = catalog.list();
         Set<Long> present = pool.unopened();
-        if (present.stream().anyMatch(id -> id >= listing.settings().nextId())) {
-            throw new PlaitException(
-                    "The device has volumes that are newer than the catalogue, which may have been rolled back or restored. Use the store as it was, or another device.");
-        }
+        store = listing.settings().store();
+        nextId = present.stream().mapToLong(id -> id + 1).max().orElse(0);
+        requireCurrent(listing.settings());
         for (long id : present) {
             Lineage lineage = listing.families().get(id);
-            if (lineage == null || !belongsHere(lineage)) {
+            if (lineage == null || lineage.volumes() == 0) {
                 pool.erase(id);
             }
         }
@@ -108,7 +112,26 @@ final class Host {
                 });
             }
         }
+        for (long id : pool.unopened()) {
+            evict(openLocal(id), requireNonNull(listing.families().get(id)));
+        }
         replayed.forEach(Hosted::start);
+    }
+
+    /** A catalogue that has gone back in time lacks volumes that exist, so nothing more is done on its word. */
+    private void requireCurrent(Row.Settings settings) {
+        outdated |= settings.store() != store || settings.nextId() < nextId;
+        nextId = Math.max(nextId, settings.nextId());
+        if (outdated) {
+            throw new PlaitException("The device has volumes that are newer than the catalogue, which may have been rolled back or restored. Put the store back as it was and start the gateway anew, or use another device.");
+        }
+    }
+
+    /** Erases the copy of a local family that the catalogue has elsewhere. A move adds a change, which only the new home has. */
+    private void evict(Hosted hosted, Lineage lineage) {
+        outdated |= lineage.home() == 0 || hosted.core.get(hosted.family::version) > lineage.version();
+        requireCurrent(catalog.settings());
+        drop(hosted, Status.MOVED);
     }
 
     private boolean belongsHere(Lineage lineage) {
@@ -177,6 +200,7 @@ final class Host {
         if (stopping.getCount() == 0 || held == null) {
             return Optional.empty();
         }
+        requireCurrent(catalog.settings());
         Lineage lineage = catalog.update(id, family -> {
             if (!family.replicated()) {
                 return family.home() == 0 || family.home() == pool.id
@@ -244,6 +268,7 @@ final class Host {
 
     /** One family's trouble does not hold up the others. */
     void reconcile(Catalog.Listing listing) {
+        requireCurrent(listing.settings());
         listing.volumes().values().forEach(volume -> {
             Hosted hosted = open.get(volume.family());
             if (hosted != null) {
@@ -254,10 +279,10 @@ final class Host {
             Lineage lineage = listing.families().get(hosted.id);
             if (lineage == null || lineage.volumes() == 0) {
                 drop(hosted, Status.CLOSED);
-            } else if (lineage.replicated()
-                    ? lineage.owner() != pool.id || !hosted.family.isServing()
-                    : !belongsHere(lineage)) {
-                drop(hosted, lineage.replicated() ? Status.CLOSED : Status.MOVED);
+            } else if (lineage.replicated() && (lineage.owner() != pool.id || !hosted.family.isServing())) {
+                drop(hosted, Status.CLOSED);
+            } else if (!lineage.replicated() && !belongsHere(lineage)) {
+                evict(hosted, lineage);
             }
         }
         for (Lineage lineage : listing.families().values()) {

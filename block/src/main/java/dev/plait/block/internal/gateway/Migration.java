@@ -1,5 +1,6 @@
 package dev.plait.block.internal.gateway;
 
+import dev.plait.block.internal.store.Change;
 import dev.plait.block.internal.catalog.Catalog;
 import dev.plait.block.internal.catalog.Row.Lineage;
 import dev.plait.block.internal.catalog.Row.Node;
@@ -131,7 +132,7 @@ final class Migration implements Runnable {
                     return family;
                 }
                 Lineage ended = family.withMovingTo(0).withMoveProblem(problem);
-                return problem.isEmpty() ? ended.withHome(target).withOwner(target) : ended;
+                return problem.isEmpty() ? ended.withHome(target).withOwner(target).with(new Change.Notice(0)) : ended;
             });
             if (settled.home() == source) {
                 hosted.core.loop().execute(hosted.family::stay);

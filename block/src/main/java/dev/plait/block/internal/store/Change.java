@@ -11,6 +11,6 @@ public sealed interface Change {
 
     record Drop(long volume) implements Change {}
 
-    /** Only the volume's row has changed, and somebody waits until the owner has seen that. */
+    /** Only a row has changed, and it matters whether the owner has seen that. The volume is 0 after a migration. */
     record Notice(long volume) implements Change {}
 }
