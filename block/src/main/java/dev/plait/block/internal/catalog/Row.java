@@ -1,11 +1,11 @@
 package dev.plait.block.internal.catalog;
 
-import java.util.stream.Stream;
 import dev.plait.block.Access;
 import dev.plait.block.Share;
 import dev.plait.block.internal.store.Change;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import lombok.With;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +50,8 @@ public sealed interface Row {
             String moveProblem)
             implements Row {
         public Lineage with(Change change) {
-            return withPending(Stream.concat(pending.stream(), Stream.of(change)).toList());
+            return withPending(
+                    Stream.concat(pending.stream(), Stream.of(change)).toList());
         }
 
         public long version() {

@@ -1,7 +1,5 @@
 package dev.plait.block.internal.device;
 
-import java.nio.file.Files;
-import java.util.concurrent.TimeUnit;
 import static java.util.Objects.requireNonNull;
 
 import dev.plait.codec.internal.io.Ring;
@@ -17,12 +15,13 @@ import io.netty.channel.unix.FileDescriptor;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import lombok.AllArgsConstructor;
@@ -106,6 +105,7 @@ public final class RingDevice implements Device.Real {
         private final FileDescriptor descriptor = new FileDescriptor(ring.descriptor());
         /** Null for the ring that callers wait on. */
         private final @Nullable Loop loop;
+
         private final ArrayDeque<Work> waiting = new ArrayDeque<>();
         private final @Nullable Work[] running = new Work[Ring.DEPTH];
         private final int[] freeTags = IntStream.range(0, Ring.DEPTH).toArray();
@@ -132,7 +132,8 @@ public final class RingDevice implements Device.Real {
                 return;
             }
             due = true;
-            // Completions start more work. Unless that waits for the next turn, a long backlog keeps the sockets unread.
+            // Completions start more work. Unless that waits for the next turn, a long backlog keeps the sockets
+            // unread.
             if (inTask) {
                 loop.later(0, this::turnAsTask);
             } else {

@@ -1,10 +1,10 @@
 package dev.plait.block.internal.gateway;
 
-import dev.plait.block.internal.catalog.Row;
-import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.plait.block.internal.catalog.Catalog;
+import dev.plait.block.internal.catalog.Row;
 import dev.plait.block.internal.catalog.Row.Lineage;
 import dev.plait.block.internal.catalog.Row.Node;
 import dev.plait.block.internal.catalog.Tokens;
@@ -123,7 +123,8 @@ final class Host {
         outdated |= settings.store() != store || settings.nextId() < nextId;
         nextId = Math.max(nextId, settings.nextId());
         if (outdated) {
-            throw new PlaitException("The device has volumes that are newer than the catalogue, which may have been rolled back or restored. Put the store back as it was and start the gateway anew, or use another device.");
+            throw new PlaitException(
+                    "The device has volumes that are newer than the catalogue, which may have been rolled back or restored. Put the store back as it was and start the gateway anew, or use another device.");
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.plait.block.internal.gateway;
 
-import dev.plait.block.internal.store.Change;
 import dev.plait.block.internal.catalog.Catalog;
 import dev.plait.block.internal.catalog.Row.Lineage;
 import dev.plait.block.internal.catalog.Row.Node;
@@ -9,6 +8,7 @@ import dev.plait.block.internal.net.Exports;
 import dev.plait.block.internal.net.Link;
 import dev.plait.block.internal.net.Tls;
 import dev.plait.block.internal.net.Wire;
+import dev.plait.block.internal.store.Change;
 import dev.plait.block.internal.store.Family;
 import dev.plait.block.internal.store.Request;
 import dev.plait.runtime.PlaitException;
@@ -132,7 +132,9 @@ final class Migration implements Runnable {
                     return family;
                 }
                 Lineage ended = family.withMovingTo(0).withMoveProblem(problem);
-                return problem.isEmpty() ? ended.withHome(target).withOwner(target).with(new Change.Notice(0)) : ended;
+                return problem.isEmpty()
+                        ? ended.withHome(target).withOwner(target).with(new Change.Notice(0))
+                        : ended;
             });
             if (settled.home() == source) {
                 hosted.core.loop().execute(hosted.family::stay);

@@ -112,7 +112,8 @@ public final class Ring implements AutoCloseable {
 
     private static native long diskBytes(long disk);
 
-    private static native int writeDisk(long disk, long offset, ByteBuffer buffer, int start, int length) throws IOException;
+    private static native int writeDisk(long disk, long offset, ByteBuffer buffer, int start, int length)
+            throws IOException;
 
     private static native void closeDisk(long disk);
 
