@@ -146,7 +146,9 @@ public final class Volumes {
     }
 
     private void fork(String source, String name, boolean snapshot) {
-        change(() -> {
+        requireNoTransaction();
+        boolean changes = !catalog.volume(source).snapshot();
+        Lineage wanted = plait.transact(() -> {
             Volume from = catalog.volume(source);
             Lineage family = catalog.family(from.family());
             // A local volume's gateway serves on without a lease, and would fork at some later moment.
@@ -174,6 +176,12 @@ public final class Volumes {
                             Map.of()));
             return catalog.request(family.withVolumes(family.volumes() + 1), new Change.Fork(from.id(), id));
         });
+        Lineage left = await(wanted);
+        // The same holds if the lease has ended during the wait.
+        if (changes && left != null && !left.replicated() && left.owner() != 0) {
+            removeIfPresent(name);
+            throw catalog.absent(left.owner());
+        }
     }
 
     /** Cuts its clients off. Its snapshots and clones stay as they are. */
@@ -381,14 +389,15 @@ public final class Volumes {
         }
     }
 
-    /** Waits until the family's owner has applied its changes, if it has an owner that can. */
-    private void await(Lineage wanted) {
+    /** Waits until the family's owner has applied its changes, and returns null. If none can, it returns the family. */
+    private @Nullable Lineage await(Lineage wanted) {
         long start = System.nanoTime();
         Lineage now = wanted;
-        while (now != null
-                && now.applied() < wanted.version()
-                && now.movingTo() == 0
-                && catalog.live(now.owner()) != null) {
+        while (now != null && now.applied() < wanted.version()) {
+            // What was asked for before a migration is applied before it begins.
+            if (wanted.movingTo() != 0 || catalog.live(now.owner()) == null) {
+                return now;
+            }
             Duration waited = Duration.ofNanos(System.nanoTime() - start);
             if (waited.compareTo(PATIENCE) > 0) {
                 throw new PlaitException(
@@ -397,6 +406,7 @@ public final class Volumes {
             sleep(Math.min(100, 1 + waited.toMillis() / 10));
             now = catalog.findFamily(wanted.id());
         }
+        return null;
     }
 
     private static void sleep(long millis) {

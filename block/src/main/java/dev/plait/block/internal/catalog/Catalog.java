@@ -168,7 +168,10 @@ public final class Catalog {
 
     /** Adds a change for the owner, and returns the family with it. */
     public Lineage request(Lineage family, Change change) {
-        if (family.movingTo() != 0 && !(change instanceof Change.Notice)) {
+        // Only the home can end a migration, and it may be unable to start until the volume is gone.
+        if (family.movingTo() != 0
+                && !(change instanceof Change.Notice)
+                && !(change instanceof Change.Drop && live(family.home()) == null)) {
             throw new PlaitException("The volume is migrating. Try again when that has ended.");
         }
         if (family.pending().size() >= MAX_PENDING) {

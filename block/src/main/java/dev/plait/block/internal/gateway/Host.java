@@ -247,17 +247,22 @@ final class Host {
     }
 
     /** Makes room for a family that is to migrate here, in place of what an earlier attempt has left. */
-    Hosted expect(long id) {
+    Hosted expect(long id, long attempt) {
         Lineage lineage = catalog.family(id);
         if (lineage.movingTo() != pool.id || lineage.home() == pool.id) {
             throw new PlaitException("The catalogue has no such migration.");
         }
         Hosted earlier = open.get(id);
         if (earlier != null) {
+            // A greeting that was held up must not erase the copy for which the source is about to give up its own.
+            if (earlier.attempt > attempt) {
+                throw new PlaitException("A later attempt at this migration has begun.");
+            }
             drop(earlier, Status.MOVED);
         }
         Hosted hosted = openLocal(id);
         hosted.arriving = true;
+        hosted.attempt = attempt;
         hosted.start();
         return hosted;
     }

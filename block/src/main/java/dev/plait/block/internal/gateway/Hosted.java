@@ -33,6 +33,10 @@ final class Hosted {
     volatile boolean leaving;
 
     boolean arriving;
+
+    /** Which attempt at a migration has brought it. */
+    long attempt;
+
     private @Nullable List<Integer> extents;
 
     Attachment.Port portFor(Row.Volume volume) {

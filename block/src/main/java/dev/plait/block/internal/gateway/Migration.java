@@ -75,7 +75,7 @@ final class Migration implements Runnable {
                 node.nativeAddress(),
                 Tls.pinning(node.certificate()),
                 Wire.FOR_MIGRATION,
-                String.valueOf(hosted.id),
+                hosted.id + "/" + catalog.plait.address(),
                 node.key(),
                 PATIENCE);
         try {

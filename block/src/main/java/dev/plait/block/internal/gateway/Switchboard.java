@@ -87,10 +87,12 @@ final class Switchboard implements Exports {
     public CompletableFuture<Arrival> receive(Ticket ticket) {
         return CompletableFuture.supplyAsync(
                 () -> {
-                    if (!host.hasKey(ticket.token()) || !ticket.name().matches("\\d{1,18}")) {
+                    if (!host.hasKey(ticket.token()) || !ticket.name().matches("\\d{1,18}/\\d{1,18}")) {
                         throw Status.DENIED.exception(Status.DENIED.message);
                     }
-                    return Migration.arrival(host.onControlThread(() -> host.expect(Long.parseLong(ticket.name()))));
+                    String[] numbers = ticket.name().split("/", -1);
+                    return Migration.arrival(host.onControlThread(
+                            () -> host.expect(Long.parseLong(numbers[0]), Long.parseLong(numbers[1]))));
                 },
                 waiters);
     }

@@ -19,7 +19,7 @@ public interface Exports {
 
     CompletableFuture<Attached> attach(Ticket ticket);
 
-    /** Takes in a family that migrates here. The ticket's name is its id. */
+    /** Takes in a family that migrates here. The ticket's name is {@code ID/ATTEMPT}, and attempts' numbers rise. */
     CompletableFuture<Arrival> receive(Ticket ticket);
 
     /**

@@ -102,10 +102,10 @@ public final class Scheduler {
     }
 
     private void serveRound(long now) {
-        for (int limited = 0; limited < round.size() && sharedRunning < WINDOW; ) {
+        for (int limited = 0; limited < round.size(); ) {
             Tenant tenant = round.element();
             int cost = tenant.queue.element().cost();
-            if (tenant.allowedAt > now) {
+            if (tenant.allowedAt > now || !hasRoom(tenant)) {
                 round.add(round.remove());
                 limited++;
             } else if (tenant.deficit < cost) {
@@ -120,6 +120,11 @@ public final class Scheduler {
                 return;
             }
         }
+    }
+
+    /** A volume may always have one request, since the window can be full of another's that are held or take long. */
+    private boolean hasRoom(Tenant tenant) {
+        return sharedRunning < WINDOW || tenant.running == 0;
     }
 
     private boolean spend(int cost, long now) {
@@ -182,7 +187,7 @@ public final class Scheduler {
         long next = Long.MAX_VALUE;
         for (Tenant tenant : round) {
             next = Math.min(next, reservedFrom(tenant));
-            if (sharedRunning < WINDOW) {
+            if (hasRoom(tenant)) {
                 next = Math.min(next, Math.max(tenant.allowedAt, ceiling.binds(now) ? creditAt : now));
             }
         }

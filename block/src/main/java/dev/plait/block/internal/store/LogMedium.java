@@ -38,7 +38,7 @@ import lombok.extern.slf4j.Slf4j;
  *
  * <p><b>Fencing.</b> An owner begins by appending to the journal, and each of its commits is conditional on nobody else
  * having done so since. A former owner can still append blocks, but no record will ever point at them, and it trims only what
- * it knew to be dead, which lies before all that its successor writes.
+ * it knew to be dead, and only up to its last commit, which lies before all that its successor writes.
  */
 @Slf4j
 public final class LogMedium implements Medium {
@@ -58,9 +58,6 @@ public final class LogMedium implements Medium {
     private final String prefix;
     private final String journal;
     private final BitSet used = new BitSet();
-
-    /** An address by which all that was written to any extent has landed, as far as it is known to have. */
-    private long newest;
 
     // The commit that is running owns these.
     private long unchangedSince;
@@ -93,7 +90,6 @@ public final class LogMedium implements Medium {
         unchangedSince = plait.address();
         checkClaim.run();
         append(FENCE, Unpooled.EMPTY_BUFFER);
-        newest = unchangedSince;
     }
 
     private static String prefixOf(long family) {
@@ -160,12 +156,12 @@ public final class LogMedium implements Medium {
     public void keepOnly(Set<Integer> extents) {
         extents.forEach(used::set);
         // A successor's commits may have been replayed too, and then what they freed is not this gateway's to trim.
-        if (plait.log().tail(journal) != newest) {
+        if (plait.log().tail(journal) != unchangedSince) {
             throw new PlaitException("Another gateway has taken it over.");
         }
         Set<String> kept = new HashSet<>(Set.of(journal));
         extents.forEach(extent -> kept.add(prefix + extent));
-        trimAllBut(plait, prefix, kept, newest);
+        trimAllBut(plait, prefix, kept, unchangedSince);
     }
 
     @Override
@@ -178,7 +174,8 @@ public final class LogMedium implements Medium {
     @Override
     public void free(int extent) {
         used.clear(extent);
-        long through = newest;
+        // No commit is running. A write's address would not do: it may lie after a successor's blocks in this stream.
+        long through = unchangedSince;
         readers.execute(() -> trim(prefix + extent, through));
     }
 
@@ -218,7 +215,6 @@ public final class LogMedium implements Medium {
                 .whenCompleteAsync(
                         (address, failure) -> {
                             if (failure == null) {
-                                newest = Math.max(newest, address);
                                 done.accept(Status.OK, address);
                             } else {
                                 done.accept(statusOf(failure), 0);
@@ -299,7 +295,8 @@ public final class LogMedium implements Medium {
             return Status.CLOSED;
         }
         log.error("The log has failed {}: {}", journal, String.valueOf(cause));
-        return Status.IO;
+        // A client that is cut off can turn to the next owner. One that gets an error gives up.
+        return isOwned() ? Status.IO : Status.CLOSED;
     }
 
     @Override

@@ -138,7 +138,7 @@ public final class Pool {
         }
         families = found.size();
         // After kill -9 the roots may be in a cache alone, and extents are about to be reused on their word.
-        check(device.run(Operation.SYNC, 0, 0, null));
+        sync();
     }
 
     static int rootBlock(int index) {
@@ -164,11 +164,20 @@ public final class Pool {
             boolean firstIsRight = ByteBufUtil.equals(read(first, 1), block);
             for (int i = firstIsRight ? 1 : 0; i < 2; i++) {
                 check(device.run(Operation.WRITE, first + i, 1, block));
-                check(device.run(Operation.SYNC, 0, 0, null));
+                sync();
             }
         } finally {
             block.release();
         }
+    }
+
+    /** The kernel reports a lost write to one caller only, and it may have been any family's. */
+    private void sync() {
+        Status status = device.run(Operation.SYNC, 0, 0, null);
+        if (status != Status.OK) {
+            failed = true;
+        }
+        check(status);
     }
 
     private static void check(Status status) {

@@ -72,7 +72,9 @@ public final class Request {
             case WRITE -> length <= MAX_BYTES && data.readableBytes() == length;
             case SWAP -> isAligned() && length == Blocks.SIZE && data.readableBytes() == 2 * Blocks.SIZE;
             case MAP -> length > 0;
-            case DISCARD, FILL, FLUSH -> true;
+            // As much as NBD can ask for. A migration and a stop wait for it.
+            case FILL -> length < 1L << 32;
+            case DISCARD, FLUSH -> true;
         };
     }
 

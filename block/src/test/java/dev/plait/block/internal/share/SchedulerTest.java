@@ -91,6 +91,20 @@ class SchedulerTest {
     }
 
     @Test
+    void aVolumeWhoseRequestsAreHeldStopsNoOther() {
+        Scheduler scheduler = scheduler(true);
+        Tenant held = new Tenant();
+        AtomicInteger started = new AtomicInteger();
+        for (int i = 0; i < 2 * Scheduler.WINDOW; i++) {
+            scheduler.submit(held, new Request(Request.Kind.WRITE, 0, 4096), request -> started.incrementAndGet());
+        }
+        AtomicInteger other = client(scheduler, Share.DEFAULT, 8, 4096);
+        runASecond();
+        assertThat(started.get()).isEqualTo(Scheduler.WINDOW);
+        assertThat(other.get()).isGreaterThan(CEILING / 2);
+    }
+
+    @Test
     void aVolumeThatIsAloneHasTheWholeDevice() {
         AtomicInteger alone = client(scheduler(true), Share.DEFAULT, 100, 4096);
         runASecond();

@@ -2,6 +2,7 @@ package dev.plait.block.internal.store;
 
 import static dev.plait.block.internal.store.Rig.noise;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.plait.block.internal.device.Blocks;
 import dev.plait.block.internal.device.Status;
@@ -150,6 +151,23 @@ class FaultsTest {
         rig.world.failsSyncs = false;
         assertThat(rig.flush()).isEqualTo(Status.IO);
         assertThat(rig.write(1, 0, noise(1, 1))).isEqualTo(Status.IO);
+    }
+
+    @Test
+    void aSyncThatFailsWhileAnotherFamilyIsErasedFailsTheNextFlush() {
+        DeviceMedium other = rig.pool.open(2, rig.world, rig.world);
+        rig.write(1, 0, noise(1, 1));
+        rig.world.failsSyncs = true;
+        assertThatThrownBy(() -> other.erase(List.of())).isInstanceOf(PlaitException.class);
+        rig.world.failsSyncs = false;
+        assertThat(rig.flush()).isEqualTo(Status.IO);
+    }
+
+    @Test
+    void zeroesThatTakeSpaceHaveALimit() {
+        assertThat(new Request(Request.Kind.FILL, 0, (1L << 32) - 1).isWellFormed())
+                .isTrue();
+        assertThat(new Request(Request.Kind.FILL, 0, 1L << 32).isWellFormed()).isFalse();
     }
 
     @Test

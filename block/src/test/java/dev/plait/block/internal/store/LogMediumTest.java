@@ -44,6 +44,15 @@ class LogMediumTest {
         return result.join();
     }
 
+    private static void write(LogMedium medium, int extent) {
+        CompletableFuture<Status> result = new CompletableFuture<>();
+        medium.write(
+                (long) extent * medium.extentBlocks(),
+                Unpooled.wrappedBuffer(new byte[4096]),
+                (status, address) -> result.complete(status));
+        assertThat(result.join()).isEqualTo(Status.OK);
+    }
+
     private static List<Integer> lengths(LogMedium medium) {
         List<Integer> lengths = new ArrayList<>();
         medium.replay(commit -> lengths.add(commit.readableBytes()));
@@ -60,6 +69,30 @@ class LogMediumTest {
         assertThat(commit(old, new byte[1], false, false)).isEqualTo(Status.CLOSED);
         assertThatThrownBy(() -> old.keepOnly(Set.of())).hasMessageContaining("taken it over");
         assertThat(lengths(takeOver())).containsExactly(3 << 20, 2);
+    }
+
+    @Test
+    void aFormerOwnerThatFreesAnExtentLateTrimsNothingOfItsSuccessor() {
+        LogMedium old = new LogMedium(plait, 1, loop, Runnable::run, threads, () -> true, () -> {});
+        write(old, 0);
+        write(old, 1);
+        assertThat(commit(old, new byte[1], false, false)).isEqualTo(Status.OK);
+        write(takeOver(), 0);
+        write(old, 2);
+        old.free(0);
+        old.free(1);
+        assertThat(plait.log().streams("plait.volumes:1:", "", 10))
+                .contains("plait.volumes:1:0")
+                .doesNotContain("plait.volumes:1:1");
+    }
+
+    @Test
+    void aFailureOfTheStoreCutsClientsOffOnceTheLeaseHasEnded() {
+        LogMedium leased = takeOver();
+        LogMedium lapsed = new LogMedium(plait, 2, loop, threads, threads, () -> false, () -> {});
+        plait.close();
+        assertThat(commit(leased, new byte[1], false, false)).isEqualTo(Status.IO);
+        assertThat(commit(lapsed, new byte[1], false, false)).isEqualTo(Status.CLOSED);
     }
 
     @Test
