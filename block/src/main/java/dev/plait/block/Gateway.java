@@ -62,7 +62,11 @@ public final class Gateway implements AutoCloseable {
         return parts.ceiling();
     }
 
-    /** Ends all connections, commits every acknowledged write, and lets go of the volumes. */
+    /**
+     * Ends all connections, commits every acknowledged write, and lets go of the volumes.
+     *
+     * @throws PlaitException once it has stopped, if the device or the store did not take those writes
+     */
     @Override
     public void close() {
         parts.close();

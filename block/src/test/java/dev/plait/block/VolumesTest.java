@@ -273,4 +273,19 @@ class VolumesTest extends WithGateway {
         restart();
         assertHolds(connect("v"), 0, noise(1, 10));
     }
+
+    @Test
+    void aStopThatLosesWritesSaysSo() {
+        gateway.close();
+        Plait own = keep(Plait.connect(server.url()));
+        Gateway cutOff = keep(Gateway.builder(own)
+                .data(directory.resolve("a"))
+                .listen("127.0.0.1:0")
+                .ceiling(1000)
+                .start());
+        volumes.create("v", 1 << 20, Volumes.Kind.REPLICATED);
+        connect("v").write(0, noise(1, BLOCK)).join();
+        own.close();
+        assertThatThrownBy(cutOff::close).hasMessageContaining("could not commit");
+    }
 }

@@ -2,6 +2,7 @@ package dev.plait.cli.internal;
 
 import dev.plait.block.Gateway;
 import dev.plait.runtime.Plait;
+import dev.plait.runtime.PlaitException;
 import io.netty.util.ResourceLeakDetector;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -117,9 +118,15 @@ public final class NbdCommand implements Callable<Integer> {
             Gateway gateway = configure(Gateway.builder(plait)).start();
             // It halts, because the JVM would otherwise report a clean stop on SIGTERM as status 143.
             Runnable stop = () -> {
-                gateway.close();
+                int status = 0;
+                try {
+                    gateway.close();
+                } catch (PlaitException e) {
+                    spec.commandLine().getErr().println(e.getMessage());
+                    status = 1;
+                }
                 plait.close();
-                Runtime.getRuntime().halt(0);
+                Runtime.getRuntime().halt(status);
             };
             Runtime.getRuntime().addShutdownHook(new Thread(stop, "plait-stop"));
             spec.commandLine()

@@ -63,6 +63,7 @@ public final class Assembly {
     private Ceiling ceiling;
     private String certificate;
     private int lastFreeExtents;
+    private boolean lostWrites;
     public String nbdAddress;
     public String nativeAddress;
 
@@ -74,7 +75,7 @@ public final class Assembly {
             assembly.assemble(plait, settings);
             return assembly;
         } catch (RuntimeException e) {
-            assembly.close();
+            assembly.takeApart();
             throw e;
         }
     }
@@ -241,7 +242,7 @@ public final class Assembly {
     /** The data is committed first, since the store may be out of reach. */
     private void stopHost() {
         host.beginStop();
-        boolean committed = host.closeAll();
+        lostWrites = !host.closeAll();
         threads.control.shutdown();
         try {
             if (threads.control.awaitTermination(5, TimeUnit.SECONDS) && host.closeAll()) {
@@ -252,12 +253,18 @@ public final class Assembly {
         } catch (ExecutionException | TimeoutException e) {
             log.warn("The store was not told that the gateway has stopped: {}", e.toString());
         }
-        if (!committed) {
-            log.error("Writes that had not been flushed could not all be committed.");
-        }
     }
 
     public synchronized void close() {
+        lostWrites = false;
+        takeApart();
+        if (lostWrites) {
+            throw new PlaitException(
+                    "The gateway has stopped, but could not commit all writes that had not been flushed. See its log, and check those volumes as after a power cut.");
+        }
+    }
+
+    private void takeApart() {
         while (!undo.isEmpty()) {
             undo.pop().run();
         }

@@ -338,8 +338,7 @@ final class Host {
     boolean closeAll() {
         boolean committed = true;
         for (Hosted hosted : open.values()) {
-            committed &= !hosted.family.isServing() || hosted.flush() == Status.OK;
-            hosted.close(Status.CLOSED);
+            committed &= hosted.commitAndClose();
         }
         return committed;
     }

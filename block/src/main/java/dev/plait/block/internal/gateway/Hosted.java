@@ -109,7 +109,7 @@ final class Hosted {
         }
     }
 
-    Status flush() {
+    private Status flush() {
         return core.call(family::flush);
     }
 
@@ -117,6 +117,13 @@ final class Hosted {
         if (extents == null) {
             extents = core.call(done -> family.close(answer, done));
         }
+    }
+
+    /** Returns whether it had nothing left that could not be committed. */
+    synchronized boolean commitAndClose() {
+        boolean committed = extents != null || flush() == Status.OK;
+        close(Status.CLOSED);
+        return committed;
     }
 
     synchronized void erase(Status answer) {

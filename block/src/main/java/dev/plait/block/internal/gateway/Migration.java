@@ -23,7 +23,7 @@ import lombok.extern.slf4j.Slf4j;
 
 /**
  * Sends a local family to another gateway while it is in use: all of it, then what has changed meanwhile, and the last of
- * that with writers held. The catalogue's entry is the moment of the move. Before it, a failure of either gateway leaves the
+ * that with requests held. The catalogue's entry is the moment of the move. Before it, a failure of either gateway leaves the
  * family where it was; after it, the other has committed everything.
  */
 @Slf4j

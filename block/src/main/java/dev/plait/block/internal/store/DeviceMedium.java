@@ -264,14 +264,9 @@ public final class DeviceMedium implements Medium {
         });
     }
 
-    /** The kernel reports a lost write to one caller only, and it may have been any family's. */
     private void sync(Consumer<Status> done) {
-        queue.submit(Operation.SYNC, 0, 0, null, status -> {
-            if (status != Status.OK) {
-                pool.failed = true;
-            }
-            done.accept(pool.failed ? Status.IO : Status.OK);
-        });
+        var unused = pool.sync(ended -> queue.submit(Operation.SYNC, 0, 0, null, ended))
+                .thenAcceptAsync(done, loop);
     }
 
     private void advance(Root next, long nextTail, List<Integer> taken) {

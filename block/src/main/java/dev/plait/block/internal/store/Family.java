@@ -53,7 +53,7 @@ public final class Family {
     private boolean stepDue;
     private long lastChange;
 
-    /** While it is there, changes wait. It runs once those under way have ended. */
+    /** While it is there, requests wait. It runs once the changes under way have ended. */
     private @Nullable Runnable holder;
 
     /** What every request gets from now on, unless it is OK. */
@@ -104,8 +104,6 @@ public final class Family {
     public void submit(Request request) {
         if (!isServing()) {
             request.done.accept(verdict.and(Status.CLOSED));
-        } else if (request.kind == Request.Kind.FLUSH) {
-            flush(request.done);
         } else if (mustWait(request, blocked.size())) {
             blocked.add(request);
         } else {
@@ -130,7 +128,7 @@ public final class Family {
     }
 
     private boolean mustWait(Request request, int blockedBefore) {
-        if (request.kind.changes && (holder != null || (journal.isFarBehind() && !journal.isStuck()))) {
+        if (holder != null || (request.kind.changes && journal.isFarBehind() && !journal.isStuck())) {
             return true;
         }
         for (int i = 0; i < changing.size(); i++) {
@@ -147,6 +145,10 @@ public final class Family {
     }
 
     private void run(Request request) {
+        if (request.kind == Request.Kind.FLUSH) {
+            flush(request.done);
+            return;
+        }
         if (request.kind.changes && journal.isFarBehind()) {
             request.done.accept(Status.NO_SPACE);
             return;
@@ -283,7 +285,10 @@ public final class Family {
         });
     }
 
-    /** Makes changes wait, and calls back when none is under way. */
+    /**
+     * Makes requests wait, and calls back when no change is under way. Reads and flushes wait too, since the next owner may
+     * take writes before this one hears that the family has moved.
+     */
     public void hold(Runnable held) {
         holder = held;
         unblock();

@@ -17,7 +17,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
@@ -60,7 +63,9 @@ public final class Pool {
     final AtomicInteger reclaiming = new AtomicInteger();
 
     /** After a failed sync nothing is known of what the device holds. */
-    volatile boolean failed;
+    private volatile boolean failed;
+
+    private final Set<CompletableFuture<Status>> syncs = ConcurrentHashMap.newKeySet();
 
     /**
      * Formats a blank device, and with {@code force} any that is not this store's.
@@ -171,13 +176,27 @@ public final class Pool {
         }
     }
 
-    /** The kernel reports a lost write to one caller only, and it may have been any family's. */
     private void sync() {
-        Status status = device.run(Operation.SYNC, 0, 0, null);
-        if (status != Status.OK) {
-            failed = true;
-        }
-        check(status);
+        check(sync(ended -> ended.accept(device.run(Operation.SYNC, 0, 0, null)))
+                .join());
+    }
+
+    /**
+     * The kernel reports a lost write to one caller only, whichever family's it was. So a sync counts only once those that
+     * ran beside it have succeeded too.
+     */
+    CompletableFuture<Status> sync(Consumer<Consumer<Status>> operation) {
+        CompletableFuture<Status> own = new CompletableFuture<>();
+        syncs.add(own);
+        operation.accept(status -> {
+            if (status != Status.OK) {
+                failed = true;
+            }
+            syncs.remove(own);
+            own.complete(status);
+        });
+        return own.thenCompose(status -> CompletableFuture.allOf(syncs.toArray(CompletableFuture<?>[]::new)))
+                .thenApply(ended -> failed ? Status.IO : Status.OK);
     }
 
     private static void check(Status status) {

@@ -6,17 +6,23 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.plait.block.internal.device.Blocks;
 import dev.plait.block.internal.device.Status;
+import dev.plait.codec.internal.io.Ring.Operation;
 import dev.plait.runtime.PlaitException;
+import io.netty.buffer.Unpooled;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class FaultsTest {
     private final Rig rig = new Rig(1, 400);
@@ -161,6 +167,42 @@ class FaultsTest {
         assertThatThrownBy(() -> other.erase(List.of())).isInstanceOf(PlaitException.class);
         rig.world.failsSyncs = false;
         assertThat(rig.flush()).isEqualTo(Status.IO);
+    }
+
+    @Test
+    void aFlushWaitsForAnotherLoopsSyncWhichMayHaveBeenToldOfItsLostWrite() {
+        List<Consumer<Status>> otherSyncs = new ArrayList<>();
+        DeviceMedium other = rig.pool.open(2, rig.world, (operation, block, count, buffer, done) -> {
+            if (operation == Operation.SYNC) {
+                otherSyncs.add(done);
+            } else {
+                rig.world.submit(operation, block, count, buffer, done);
+            }
+        });
+        other.commit(Unpooled.wrappedBuffer(new byte[1]), false, false, status -> {});
+        rig.write(1, 0, noise(1, 1));
+        List<Status> flushed = new ArrayList<>();
+        rig.family.flush(flushed::add);
+        rig.world.pass(100_000_000);
+        otherSyncs.get(0).accept(Status.IO);
+        rig.world.pass(100_000_000);
+        assertThat(flushed).containsExactly(Status.IO);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"READ", "MAP", "FLUSH"})
+    void aFamilyThatMayHaveMovedAnswersNothing(Request.Kind kind) {
+        List<Status> answers = new ArrayList<>();
+        Request request = Rig.request(kind, 1, 0, Blocks.SIZE);
+        request.done = answers::add;
+        rig.family.hold(() -> {});
+        rig.family.submit(request);
+        rig.world.pass(100_000_000);
+        assertThat(answers).isEmpty();
+        rig.family.stay();
+        rig.world.pass(100_000_000);
+        assertThat(answers).containsExactly(Status.OK);
+        request.result.release();
     }
 
     @Test
