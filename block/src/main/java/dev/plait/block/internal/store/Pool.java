@@ -15,10 +15,11 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -65,7 +66,7 @@ public final class Pool {
     /** After a failed sync nothing is known of what the device holds. */
     private volatile boolean failed;
 
-    private final Set<CompletableFuture<Status>> syncs = ConcurrentHashMap.newKeySet();
+    private final Queue<CompletableFuture<Status>> syncs = new ConcurrentLinkedQueue<>();
 
     /**
      * Formats a blank device, and with {@code force} any that is not this store's.
@@ -192,8 +193,8 @@ public final class Pool {
             if (status != Status.OK) {
                 failed = true;
             }
-            syncs.remove(own);
             own.complete(status);
+            syncs.removeIf(CompletableFuture::isDone);
         });
         return own.thenCompose(status -> CompletableFuture.allOf(syncs.toArray(CompletableFuture<?>[]::new)))
                 .thenApply(ended -> failed ? Status.IO : Status.OK);
