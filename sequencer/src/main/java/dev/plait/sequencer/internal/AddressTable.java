@@ -18,6 +18,11 @@ final class AddressTable {
         return slots[find(slots, hash) + 1];
     }
 
+    /** Reads where a search would begin. Unlike a search it has no branch, so many of these wait for memory together. */
+    long touch(long hash) {
+        return slots[(int) hash & (slots.length - 2)];
+    }
+
     void put(long hash, long address) {
         int at = find(slots, hash);
         if (slots[at + 1] == 0) {

@@ -23,10 +23,21 @@ final class ConflictTable {
     private long olderThrough;
     private long forgottenThrough;
 
+    @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the reads of a prefetch.
+    private long touched;
+
     ConflictTable(int generationKeys, long startMark) {
         this.generationKeys = generationKeys;
         this.olderThrough = startMark;
         this.forgottenThrough = startMark;
+    }
+
+    /** Brings the keys' slots into the processor's cache. A cache miss takes longer than all the rest of a decision. */
+    void prefetch(List<KeyHash> keys) {
+        for (KeyHash key : keys) {
+            long slot = slot(key.stream(), key.key());
+            touched += newer.touch(slot) + older.touch(slot);
+        }
     }
 
     void record(List<KeyHash> writes, long address) {
