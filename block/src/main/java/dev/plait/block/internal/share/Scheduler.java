@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides, for one loop, whose request goes to the device next. Reservations are served first. What they leave of the
  * {@link Ceiling} goes round by deficit round robin, and only a window of it is on the device at once, so that a reserved
- * request never stands behind a long queue.
+ * request never stands behind a long queue. The window narrows while a busy volume falls behind its reservation even so, as it
+ * does when the processors give out before the device.
  *
  * <p>Loops book their turns in proportion to the weights that wait on them, so weights hold between loops too.
  */
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Scheduler {
     static final int WINDOW = 64;
 
+    private static final int NARROW_WINDOW = 8;
     private static final int UNIT_BYTES = 32 << 10;
     private static final int ROUNDS_PER_SECOND = 250;
 
@@ -34,6 +36,7 @@ public final class Scheduler {
     private final ArrayDeque<Tenant> round = new ArrayDeque<>();
 
     private int sharedRunning;
+    private long narrowUntil = Long.MIN_VALUE;
     private long credit;
     private long creditAt = Long.MIN_VALUE;
     private long publishedWeight;
@@ -79,6 +82,9 @@ public final class Scheduler {
     private void serveReservations(long now) {
         for (Tenant tenant = nextReserved(now); tenant != null; tenant = nextReserved(now)) {
             int cost = tenant.queue.element().cost();
+            if (tenant.running > 0 && tenant.reservedAt < now - Ceiling.BURST_NANOS / 2) {
+                narrowUntil = now + Ceiling.BURST_NANOS;
+            }
             tenant.reservedAt = after(tenant.reservedAt, cost, tenant.share.reservation(), now);
             ceiling.charge(cost, now);
             start(tenant, false, now);
@@ -105,7 +111,7 @@ public final class Scheduler {
         for (int limited = 0; limited < round.size(); ) {
             Tenant tenant = round.element();
             int cost = tenant.queue.element().cost();
-            if (tenant.allowedAt > now || !hasRoom(tenant)) {
+            if (tenant.allowedAt > now || !hasRoom(tenant, now)) {
                 round.add(round.remove());
                 limited++;
             } else if (tenant.deficit < cost) {
@@ -123,8 +129,8 @@ public final class Scheduler {
     }
 
     /** A volume may always have one request, since the window can be full of another's that are held or take long. */
-    private boolean hasRoom(Tenant tenant) {
-        return sharedRunning < WINDOW || tenant.running == 0;
+    private boolean hasRoom(Tenant tenant, long now) {
+        return sharedRunning < (now < narrowUntil ? NARROW_WINDOW : WINDOW) || tenant.running == 0;
     }
 
     private boolean spend(int cost, long now) {
@@ -187,7 +193,7 @@ public final class Scheduler {
         long next = Long.MAX_VALUE;
         for (Tenant tenant : round) {
             next = Math.min(next, reservedFrom(tenant));
-            if (hasRoom(tenant)) {
+            if (hasRoom(tenant, now)) {
                 next = Math.min(next, Math.max(tenant.allowedAt, ceiling.binds(now) ? creditAt : now));
             }
         }

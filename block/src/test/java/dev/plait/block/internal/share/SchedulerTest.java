@@ -60,6 +60,17 @@ class SchedulerTest {
     }
 
     @Test
+    void aReservationHoldsWhenTheCeilingIsOutOfReach() {
+        Scheduler scheduler = scheduler(true);
+        ceiling.perSecond = 4 * CEILING;
+        AtomicInteger flood = client(scheduler, new Share(0, 0, 1000), 1000, 4096);
+        AtomicInteger reserved = client(scheduler, new Share(24_000, 0, 1), 32, 4096);
+        runASecond();
+        assertThat(reserved.get()).isGreaterThan(23_500);
+        assertThat(reserved.get() + flood.get()).isCloseTo(2 * CEILING, withinPercentage(1));
+    }
+
+    @Test
     void withoutIsolationTheFloodWins() {
         Scheduler scheduler = scheduler(false);
         client(scheduler, Share.DEFAULT, 1000, 4096);
