@@ -172,7 +172,8 @@ class DisasterTest {
         Path mirror = directory.resolve("mirror");
         long beforeFull = transfers.get();
         WithStore.succeeds("backup", "--url", url, full);
-        WithStore.succeeds("mirror", "--url", url, "--data", mirror, "--once");
+        // Under this load, each copy that yields leaves the next far more to do.
+        WithStore.succeeds("mirror", "--url", url, "--data", mirror, "--once", "--no-yield");
         long mirrored = plait.address();
         WithStore.eventually(
                 "the store trims past the backup",
@@ -182,8 +183,8 @@ class DisasterTest {
                                         .trimmedThrough()
                                 > mirrored);
         long beforeMore = transfers.get();
-        WithStore.succeeds("backup", "--url", url, more, "--since", full);
-        WithStore.succeeds("mirror", "--url", url, "--data", mirror, "--once");
+        WithStore.succeeds("backup", "--url", url, more, "--since", full, "--no-yield");
+        WithStore.succeeds("mirror", "--url", url, "--data", mirror, "--once", "--no-yield");
         stopped = true;
         load.join();
         stopAll();

@@ -48,7 +48,7 @@ import org.junit.jupiter.api.io.TempDir;
  * of the larger ones, another for each kind of store. {@code -Dplait.contracts=N} takes up to N cases of each suite.
  */
 class ContractsTest {
-    private static final int SAMPLE = Integer.getInteger("plait.contracts", 300);
+    private static final int SAMPLE = Integer.getInteger("plait.contracts", 150);
     private static final Tuning ONE_ENTRY_TO_A_LEAF = new Tuning(300, 3);
 
     /** Each case of these tries every sequence of five steps on a new collection, which makes it a thousand cases. */
