@@ -82,7 +82,8 @@ public final class Scheduler {
     private void serveReservations(long now) {
         for (Tenant tenant = nextReserved(now); tenant != null; tenant = nextReserved(now)) {
             int cost = tenant.queue.element().cost();
-            if (tenant.running > 0 && tenant.reservedAt < now - Ceiling.BURST_NANOS / 2) {
+            // One with few requests under way is behind only because it asks for less.
+            if (tenant.running >= NARROW_WINDOW && tenant.reservedAt < now - Ceiling.BURST_NANOS / 2) {
                 narrowUntil = now + Ceiling.BURST_NANOS;
             }
             tenant.reservedAt = after(tenant.reservedAt, cost, tenant.share.reservation(), now);

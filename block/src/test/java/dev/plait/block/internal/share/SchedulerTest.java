@@ -71,6 +71,21 @@ class SchedulerTest {
     }
 
     @Test
+    void aReservationThatIsLittleUsedLeavesOthersTheWholeWindow() {
+        Scheduler scheduler = scheduler(true);
+        ceiling.perSecond = 4 * CEILING;
+        client(scheduler, new Share(100_000, 0, 1), 4, 4096);
+        runASecond();
+        Tenant other = new Tenant();
+        AtomicInteger started = new AtomicInteger();
+        for (int i = 0; i < Scheduler.WINDOW; i++) {
+            scheduler.submit(other, new Request(Request.Kind.READ, 0, 4096), request -> started.incrementAndGet());
+        }
+        runASecond();
+        assertThat(started.get()).isEqualTo(Scheduler.WINDOW);
+    }
+
+    @Test
     void withoutIsolationTheFloodWins() {
         Scheduler scheduler = scheduler(false);
         client(scheduler, Share.DEFAULT, 1000, 4096);
