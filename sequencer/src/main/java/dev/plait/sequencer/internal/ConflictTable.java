@@ -33,10 +33,13 @@ final class ConflictTable {
     }
 
     /** Brings the keys' slots into the processor's cache. A cache miss takes longer than all the rest of a decision. */
-    void prefetch(List<KeyHash> keys) {
-        for (KeyHash key : keys) {
-            long slot = slot(key.stream(), key.key());
+    void prefetch(List<KeyHash> reads, List<KeyHash> writes) {
+        for (KeyHash read : reads) {
+            long slot = slot(read.stream(), read.key());
             touched += newer.touch(slot) + older.touch(slot);
+        }
+        for (KeyHash write : writes) {
+            touched += newer.touch(slot(write.stream(), write.key()));
         }
     }
 
