@@ -15,6 +15,8 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import lombok.Getter;
 import lombok.RequiredArgsConstructor;
@@ -25,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 /** Turns the calls on a tree's nodes into the events of one range of its map. */
 @RequiredArgsConstructor
 final class MapWatch<K, V> {
+    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
     private final Table<K, V> table;
     private final Range range;
     private final Consumer<MapEvent<K, V>> listener;
@@ -60,7 +64,7 @@ final class MapWatch<K, V> {
             if (!(edit instanceof Edit.Write write)) {
                 if (!(edit instanceof Edit.Clear clear
                         && clear.range().within(range).isEmpty())) {
-                    listener.accept(new Event(change.address(), true, Map.of(), Set.of()));
+                    tell(new Event(change.address(), true, Map.of(), Set.of()));
                     return;
                 }
             } else if (range.contains(write.key())) {
@@ -76,8 +80,20 @@ final class MapWatch<K, V> {
             }
         }
         if (!written.isEmpty() || !removed.isEmpty()) {
-            listener.accept(new Event(change.address(), false, written, removed));
+            tell(new Event(change.address(), false, written, removed));
         }
+    }
+
+    /** The watch may have been closed while a result was being read. */
+    private void tell(Event event) {
+        if (!hasEnded()) {
+            listener.accept(event);
+        }
+    }
+
+    private boolean hasEnded() {
+        Watch watch = running;
+        return watch != null && watch.ended().isDone();
     }
 
     private Edit resultOf(byte[] key, long address) {
@@ -87,11 +103,11 @@ final class MapWatch<K, V> {
             } catch (TrimmedException | NoSuchObjectException e) {
                 return new Edit.Replacement();
             } catch (UnavailableException e) {
-                // That try has waited out the client's timeout, and a watch outlasts any outage.
-                Watch watch = running;
-                if (watch != null && watch.ended().isDone()) {
+                if (hasEnded()) {
                     throw e;
                 }
+                // A watch outlasts any outage. An overloaded client refuses at once, hence the pause.
+                LockSupport.parkNanos(RETRY_NANOS);
             }
         }
         return new Edit.Write(key, null);
