@@ -21,7 +21,8 @@ class LingeringTest {
 
     @Test
     void itStopsLookingWhileNothingComesAndBeginsAgain() {
-        assertThat(waitsThatLooked(true)).isBetween(900L, 999L);
+        // A new thread rests for its first 32 waits.
+        assertThat(waitsThatLooked(true)).isEqualTo(1000 - 32);
         assertThat(waitsThatLooked(false)).isBetween(1L, 60L);
         assertThat(waitsThatLooked(true)).isGreaterThan(700);
     }
