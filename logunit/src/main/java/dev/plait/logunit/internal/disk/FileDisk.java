@@ -46,7 +46,7 @@ public final class FileDisk implements Disk {
     /** The JDK keeps, for each thread, a direct buffer as large as its largest transfer. */
     private static final int TRANSFER_BYTES = 1 << 20;
 
-    private static final byte[] ZEROS = new byte[64 << 10];
+    private static final byte[] ZEROS = new byte[256 << 10];
 
     /** Closing any descriptor of a file drops the process's POSIX lock, so a second open must not get that far. */
     private static final Set<Object> OPEN_DIRECTORIES = ConcurrentHashMap.newKeySet();

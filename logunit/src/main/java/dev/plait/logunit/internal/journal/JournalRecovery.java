@@ -66,7 +66,7 @@ public final class JournalRecovery {
         byte[] stored = cell.read();
         if (stored == null) {
             Segment first = new Segment(salt, 1, 1);
-            SpareSegments.createFile(disk, first.file, sizes.first(), 2 * sizes.leastReserve(), () -> false);
+            new BlankFiles(disk, () -> false).create(first.file, sizes.first(), 2 * sizes.leastReserve());
             stored = new Manifest(0, 0, Holdings.INITIAL, first.generation(), 0, List.of(first)).encode();
             cell.write(stored);
         }
@@ -86,7 +86,7 @@ public final class JournalRecovery {
                         segment.fileName(),
                         disk.location());
                 ownUp(segment, 0);
-                SpareSegments.createFile(disk, segment.file, sizes.leastReserve(), sizes.leastReserve(), () -> false);
+                new BlankFiles(disk, () -> false).create(segment.file, sizes.leastReserve(), sizes.leastReserve());
             }
             try (DiskFile file = disk.open(segment.fileName())) {
                 segment.capacity = (int) Math.min(file.size(), SegmentSizes.MAX_BYTES);

@@ -1,19 +1,16 @@
 package dev.plait.logunit.internal.journal;
 
-import dev.plait.logunit.internal.disk.AtomicFiles;
 import dev.plait.logunit.internal.disk.ColdTier;
 import dev.plait.logunit.internal.disk.Disk;
 import dev.plait.logunit.internal.disk.DiskFile;
 import dev.plait.logunit.internal.disk.DiskFullException;
 import dev.plait.logunit.internal.store.Chores;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
@@ -32,13 +29,11 @@ import org.jspecify.annotations.Nullable;
 final class SpareSegments {
     private static final int LARGE_KEPT = 2;
 
-    /** A sync of the whole file at once would hold up the journal's own syncs. */
-    private static final int FILL_STEP_BYTES = 4 << 20;
-
     record Spare(long file, int capacity) {}
 
     private final Disk disk;
     private final Chores chores;
+    private final BlankFiles blanks;
     private final SegmentSizes sizes;
     private final int smallBytes;
     private final LongSupplier ballast;
@@ -55,6 +50,7 @@ final class SpareSegments {
             throws IOException {
         this.disk = disk;
         this.chores = chores;
+        this.blanks = new BlankFiles(disk, chores::stopped);
         this.ballast = ballast;
         this.sizes = sizes;
         this.smallBytes = sizes.leastReserve();
@@ -67,7 +63,7 @@ final class SpareSegments {
         }
         if (!hasSmall()) {
             try {
-                insert(createFile(disk, ++lastFile, smallBytes, smallBytes, () -> false));
+                insert(createFile(newFile(), smallBytes, smallBytes));
             } catch (DiskFullException e) {
                 log.debug("No space for a small spare segment in {}", disk.location(), e);
             }
@@ -90,29 +86,13 @@ final class SpareSegments {
         }
     }
 
-    /** Makes a zero-filled file of the preferred size or, if the disk is short, a smaller one. It blocks. */
-    static Spare createFile(Disk disk, long number, int preferredBytes, int leastBytes, BooleanSupplier cancelled)
-            throws IOException {
-        try {
-            AtomicFiles.write(disk, Segment.FILES.of(number), file -> fill(file, preferredBytes, cancelled));
-            return new Spare(number, preferredBytes);
-        } catch (DiskFullException e) {
-            if (preferredBytes <= leastBytes) {
-                throw e;
-            }
-            return createFile(disk, number, Math.max(leastBytes, preferredBytes / 4), leastBytes, cancelled);
-        }
+    private Spare createFile(long number, int preferredBytes, int leastBytes) throws IOException {
+        return new Spare(number, blanks.create(number, preferredBytes, leastBytes));
     }
 
-    private static void fill(DiskFile file, int size, BooleanSupplier cancelled) throws IOException {
-        for (int filled = FILL_STEP_BYTES; filled < size; filled += FILL_STEP_BYTES) {
-            if (cancelled.getAsBoolean()) {
-                throw new InterruptedIOException("the store is closing");
-            }
-            file.extend(filled);
-            file.sync();
-        }
-        file.extend(size);
+    /** Whether new files are needed so soon that making them may hold up the journal's syncs. */
+    void hurry(boolean hurried) {
+        blanks.hurry(hurried);
     }
 
     /** Adds a new file in the background. */
@@ -210,7 +190,7 @@ final class SpareSegments {
     private void createOne(
             int preferredBytes, int leastBytes, Consumer<Spare> onCreated, Consumer<IOException> onTrouble) {
         long number = newFile();
-        chores.run(() -> createFile(disk, number, preferredBytes, leastBytes, chores::stopped), onCreated, e -> {
+        chores.run(() -> createFile(number, preferredBytes, leastBytes), onCreated, e -> {
             // A disk may stay full for days, and each try would use up a number.
             lastFile = lastFile == number ? number - 1 : lastFile;
             onTrouble.accept(e);
