@@ -26,7 +26,7 @@ public interface Log {
 
     /**
      * Appends without waiting. A thread's unconditional entries land in the order of its calls. This blocks only while
-     * 64 MiB are in flight.
+     * 2,048 writes or 64 MiB are in flight.
      */
     CompletableFuture<Long> appendAsync(Append entry);
 

@@ -139,8 +139,8 @@ public interface Plait extends AutoCloseable {
      * a.deposit(5))}. The lambda gets a stand-in for the object, and must call exactly one such method on it.
      *
      * <p>A thread's calls land in the order in which it makes them, and the future completes once the write is durable.
-     * Cancelling it does not recall the write. This blocks only while 64 MiB or 65,536 calls are in flight, or to load
-     * the object before its first {@code MutatorAccessor}. It cannot be part of a transaction.
+     * Cancelling it does not recall the write. This blocks only while 2,048 writes or 64 MiB are in flight or 65,536
+     * futures are pending, or to load the object before its first {@code MutatorAccessor}. It cannot be part of a transaction.
      */
     <T> CompletableFuture<Void> runAsync(T object, Consumer<? super T> call);
 

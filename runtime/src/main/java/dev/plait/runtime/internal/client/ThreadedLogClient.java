@@ -27,7 +27,6 @@ import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -38,12 +37,6 @@ import org.jspecify.annotations.Nullable;
  * wake-up and leave in one write.
  */
 public final class ThreadedLogClient implements LogAccess {
-    /** Appends wait while this much is unanswered. */
-    static final int MAX_BYTES_IN_FLIGHT = 64 << 20;
-
-    /** About what the objects around a write take, so that tiny ones are bounded too. */
-    private static final int BOOKKEEPING_BYTES = 1024;
-
     private static final int SUBMISSIONS_PER_TURN = 1024;
 
     private record Submission(Request<?> request, Runnable start) {}
@@ -58,7 +51,7 @@ public final class ThreadedLogClient implements LogAccess {
     private final AtomicBoolean drainScheduled = new AtomicBoolean();
     private final AtomicBoolean closed = new AtomicBoolean();
     private final CompletableFuture<Boolean> released = new CompletableFuture<>();
-    private final Semaphore bytesInFlight = new Semaphore(MAX_BYTES_IN_FLIGHT, true);
+    private final WriteWindow window = new WriteWindow();
 
     ThreadedLogClient(
             LogClient client,
@@ -96,12 +89,13 @@ public final class ThreadedLogClient implements LogAccess {
         if (proposal.turn() != 0 && !Thread.currentThread().isInterrupted()) {
             return submit(request, () -> client.append(request, proposal, streamsRead));
         }
-        int bytes = (int) proposal.maxBytes() + BOOKKEEPING_BYTES;
+
         try {
             // This also turns away a thread that is already interrupted, while its write is still certain not to land.
-            if (!bytesInFlight.tryAcquire(bytes, deadline - loop.nanos(), TimeUnit.NANOSECONDS)) {
-                request.giveUp(new UnavailableException("The write was not sent: 64 MiB of earlier ones were still"
-                        + " unanswered at its deadline. Check the server, or write more slowly."));
+            if (!window.enter(proposal.maxBytes(), request.call(), deadline - loop.nanos())) {
+                request.giveUp(
+                        new UnavailableException("The write was not sent: 2,048 earlier ones, or 64 MiB, were still"
+                                + " unanswered at its deadline. Check the server, or write more slowly."));
                 return request.call();
             }
         } catch (InterruptedException e) {
@@ -109,10 +103,7 @@ public final class ThreadedLogClient implements LogAccess {
             request.giveUp(LogClient.interrupted());
             return request.call();
         }
-        var unused = request.call().handle((outcome, failure) -> {
-            bytesInFlight.release(bytes);
-            return true;
-        });
+
         return submit(request, () -> client.append(request, proposal, streamsRead));
     }
 
