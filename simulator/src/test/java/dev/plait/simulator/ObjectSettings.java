@@ -25,8 +25,16 @@ record ObjectSettings(Duration window, int checkpointBytes, long memoryBytes, in
     }
 
     ViewSettings views(World world, Host host, Predicate<String> writesCheckpoints, Slices slices) {
+        // A tenth of these windows would pass before any object came to its next point.
+        Duration busyTime = slices == null ? Duration.ZERO : window.multipliedBy(10);
         return new ViewSettings(
-                clockOf(host), memoryBytes, checkpointBytes, new Actor(world, host), writesCheckpoints, slices);
+                clockOf(host),
+                memoryBytes,
+                checkpointBytes,
+                busyTime,
+                new Actor(world, host),
+                writesCheckpoints,
+                slices);
     }
 
     static Clock clockOf(Host host) {

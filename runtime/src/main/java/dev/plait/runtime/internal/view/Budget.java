@@ -43,6 +43,11 @@ final class Budget {
         return usedBytes > limitBytes / 4;
     }
 
+    /** Whether every estimate could grow by half before the budget is tight. */
+    boolean isRoomy() {
+        return usedBytes < limitBytes / 6;
+    }
+
     /** Sets a view's size, and unloads others to make room. One that is larger than the limit stays until another grows. */
     void charge(Ticket ticket, long bytes) {
         ticket.touch();

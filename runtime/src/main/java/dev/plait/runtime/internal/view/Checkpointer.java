@@ -38,7 +38,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A <em>point</em> is an entry at which the object's weight passes a multiple of a power of two near the state's size.
  * Every reader meets the same points without being told, so one writes the checkpoint and the rest check their digests
- * against it. That costs about a byte of checkpoint for each byte of log, and adds nothing to the object's own stream.
+ * against it. That costs about a byte of checkpoint for each byte of log, and adds nothing to the object's own stream. A server
+ * passes over most points of a busy object, where checkpoints would take half of what the disk can write.
  *
  * <p>The manifest is conditional on the life stream not having moved since before the first part was written. So a
  * checkpoint counts only when it is complete, never spans a deletion, and no trim can have touched its parts.
@@ -52,6 +53,9 @@ final class Checkpointer {
     /** An idle object's checkpoint must save at least this part of the least spacing. */
     private static final int LEAST_SAVING_DIVISOR = 64;
 
+    /** A busy object's log may grow to the first point past this many times its state. That bounds what a load plays. */
+    private static final int BUSY_LOG_PER_STATE = 4;
+
     private final Surroundings around;
     private final Lifeline line;
     private final ObjectClass type;
@@ -62,6 +66,7 @@ final class Checkpointer {
     /** The last digest that had no checkpoint to be compared with yet. */
     private volatile @Nullable Digest unchecked;
 
+    private volatile @Nullable Point lastPoint;
     private volatile boolean diverged;
 
     private volatile boolean lostBytes;
@@ -82,6 +87,9 @@ final class Checkpointer {
 
     private record Digest(long at, long value) {}
 
+    /** One that was not passed over. */
+    private record Point(long weight, long nanos) {}
+
     /** The ledger's estimate, less what the last encoding showed to be overwritten. */
     long heapBytes(Ledger ledger) {
         Size known = size;
@@ -95,6 +103,7 @@ final class Checkpointer {
     void onLoaded(Loader.Loaded loaded) {
         long stored = loaded.version().ledger().storedBytes();
         size = new Size(stored, stored);
+        lastPoint = null;
         if (loaded.base() != null && loaded.base().kind() == Event.Kind.REVERSION) {
             submit(loaded.version(), Occasion.REVERSION);
         }
@@ -105,9 +114,23 @@ final class Checkpointer {
         long weight = version.ledger().weight();
         if (weight < weightBefore) {
             size = new Size(0, 0);
-        } else if (weight / spacing() != weightBefore / spacing() && (type.forks() || pending.get() == null)) {
+            lastPoint = null;
+        } else if (weight / spacing() != weightBefore / spacing()
+                && (type.forks() || pending.get() == null)
+                && !isTooSoon(weight)) {
+            lastPoint = new Point(weight, around.log().nanos());
             submit(version, Occasion.POINT);
         }
+    }
+
+    /** Only an encoding shows what has been overwritten, so without one the view's estimated size goes on growing. */
+    private boolean isTooSoon(long weight) {
+        Point last = lastPoint;
+        return last != null
+                && around.log().nanos() - last.nanos
+                        < around.settings().busyTime().toNanos()
+                && weight - last.weight < BUSY_LOG_PER_STATE * size.stateBytes
+                && around.budget().isRoomy();
     }
 
     private long spacing() {

@@ -162,12 +162,13 @@ public final class ThreadedHost implements ObjectHost {
             ThreadedLogClient client = LogClients.inProcess(loop, own, node.hints(), TIMEOUT);
             Background checkpoints = new Background();
             ViewSettings views = new ViewSettings(
-                    Clock.systemUTC(),
-                    settings.viewMemoryBytes(),
-                    ViewSettings.CHECKPOINT_BYTES,
-                    checkpoints,
-                    growth::isOwn,
-                    node.slices());
+                            Clock.systemUTC(),
+                            settings.viewMemoryBytes(),
+                            ViewSettings.CHECKPOINT_BYTES,
+                            checkpoints,
+                            growth::isOwn,
+                            node.slices())
+                    .keepingHistoryFor(settings.historyWindow());
             Thread upkeep = new Thread(() -> keepUp(requireNonNull(parts)), "plait-objects");
             upkeep.setDaemon(true);
             HostedClasses classes = settings.classes().apply(client);
