@@ -34,6 +34,14 @@ public final class ByteWriter {
         return Arrays.copyOf(array, size);
     }
 
+    /** What has been written so far, followed by {@link #bytes} of the value. That is copied once, where {@link #toArray} takes twice. */
+    public byte[] finishWith(byte[] value) {
+        varLong(value.length);
+        byte[] whole = Arrays.copyOf(array, Math.addExact(size, value.length));
+        System.arraycopy(value, 0, whole, size, value.length);
+        return whole;
+    }
+
     public void clear() {
         size = 0;
     }
@@ -57,9 +65,10 @@ public final class ByteWriter {
 
     /** Overwrites four bytes, for a length or checksum that is known only later. */
     public void setI32(int offset, int value) {
-        for (int i = 0; i < Integer.BYTES; i++) {
-            array[offset + i] = (byte) (value >>> (24 - 8 * i));
-        }
+        array[offset] = (byte) (value >>> 24);
+        array[offset + 1] = (byte) (value >>> 16);
+        array[offset + 2] = (byte) (value >>> 8);
+        array[offset + 3] = (byte) value;
     }
 
     public ByteWriter i64(long value) {

@@ -30,6 +30,9 @@ public record Proposal(
     }
 
     public List<Part> parts() {
+        if (writes.size() == 1) {
+            return List.of(writes.get(0).part());
+        }
         List<Part> parts = new ArrayList<>(writes.size());
         for (Write write : writes) {
             parts.add(write.part());

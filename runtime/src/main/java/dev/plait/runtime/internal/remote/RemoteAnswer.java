@@ -55,13 +55,12 @@ public record RemoteAnswer(long found, long revision, boolean timeRead, Kind kin
     }
 
     byte[] encode() {
-        return new ByteWriter(content.length + 32)
+        return new ByteWriter(32)
                 .varLong(found)
                 .varLong(revision)
                 .bool(timeRead)
                 .choice(kind)
-                .bytes(content)
-                .toArray();
+                .finishWith(content);
     }
 
     public static RemoteAnswer decode(byte[] bytes) {
