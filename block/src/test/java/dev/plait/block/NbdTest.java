@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -158,6 +159,11 @@ class NbdTest extends WithGateway {
         client.writeAndFlush(0, noise(2, BLOCK));
     }
 
+    private Path savedOnWindows(Path file) throws IOException {
+        String text = "\ufeff" + Files.readString(file).replace("\n", "\r\n");
+        return Files.writeString(directory.resolve(file.getFileName()), text, StandardCharsets.UTF_16LE);
+    }
+
     @Test
     void tlsIsRequiredOnBothPortsAndBetweenGateways() throws IOException {
         Path keys = Files.createDirectory(directory.resolve("keys"));
@@ -173,7 +179,11 @@ class NbdTest extends WithGateway {
                         + "-subj /CN=both -keyout client-key.pem -out both.pem -CA ca-cert.pem -CAkey ca-key.pem"
                         + " -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
                 keys);
-        Gateway secure = keep(builder("b").tls(certificate, key, authority).start());
+        Gateway secure = keep(builder("b")
+                .tls(savedOnWindows(certificate), savedOnWindows(key), savedOnWindows(authority))
+                .start());
+        assertThatThrownBy(() -> builder("c").tls(certificate, keys.resolve("ca-key.pem"), null))
+                .hasMessageContaining("is not the key of the certificate");
         volumes.create("disk", 4 << 20, Volumes.Kind.LOCAL);
         volumes.migrate("disk", secure.nbdAddress());
         Path image = Files.write(directory.resolve("image"), noise(1, 4 << 20));
@@ -194,7 +204,10 @@ class NbdTest extends WithGateway {
         Files.copy(certificate, keys.resolve("client-cert.pem"));
         run(write);
         String token = volumes.issueToken("disk", Access.READ_ONLY);
-        assertHolds(keep(VolumeClient.connect(secure.nativeAddress(), "disk", token, authority)), 0, noise(1, 4 << 20));
+        assertHolds(
+                keep(VolumeClient.connect(secure.nativeAddress(), "disk", token, savedOnWindows(authority))),
+                0,
+                noise(1, 4 << 20));
         assertThatThrownBy(() -> VolumeClient.connect(secure.nativeAddress(), "disk", token))
                 .hasMessageContaining("TLS");
         assertThat(keep(new NbdClient(gateway.nbdAddress(), "disk")).read(0, BLOCK))

@@ -1,5 +1,7 @@
 package dev.plait.block.internal.net;
 
+import dev.plait.protocol.internal.tls.CredentialException;
+import dev.plait.protocol.internal.tls.Pem;
 import dev.plait.runtime.PlaitException;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
@@ -7,13 +9,13 @@ import io.netty.handler.ssl.SslContextBuilder;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.util.Base64;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,19 +27,23 @@ import org.jspecify.annotations.Nullable;
  */
 public record Tls(SslContext nbd, SslContext own, String certificate) {
     public static Tls load(Path certificate, Path key, @Nullable Path clientAuthority) {
-        try (InputStream in = Files.newInputStream(certificate)) {
-            String shown = Base64.getEncoder().encodeToString(parse(in).getEncoded());
-            SslContextBuilder builder = SslContextBuilder.forServer(certificate.toFile(), key.toFile());
+        try {
+            List<X509Certificate> chain = Pem.read(certificate).certificates();
+            String shown = Base64.getEncoder().encodeToString(chain.get(0).getEncoded());
+            SslContextBuilder builder =
+                    SslContextBuilder.forServer(Pem.read(key).keyOf(chain.get(0)), chain);
             SslContext own = builder.build();
             if (clientAuthority == null) {
                 return new Tls(own, own, shown);
             }
             return new Tls(
-                    builder.trustManager(clientAuthority.toFile())
+                    builder.trustManager(Pem.read(clientAuthority).certificates())
                             .clientAuth(ClientAuth.REQUIRE)
                             .build(),
                     own,
                     shown);
+        } catch (CredentialException e) {
+            throw new PlaitException(String.valueOf(e.getMessage()), e);
         } catch (IOException | CertificateException | IllegalArgumentException e) {
             throw new PlaitException(
                     "TLS cannot be set up from " + certificate + " and " + key + " (" + e
@@ -64,9 +70,11 @@ public record Tls(SslContext nbd, SslContext own, String certificate) {
     public static SslContext trusting(Path authority) {
         try {
             return SslContextBuilder.forClient()
-                    .trustManager(authority.toFile())
+                    .trustManager(Pem.read(authority).certificates())
                     .endpointIdentificationAlgorithm("HTTPS")
                     .build();
+        } catch (CredentialException e) {
+            throw new PlaitException(String.valueOf(e.getMessage()), e);
         } catch (IOException | IllegalArgumentException e) {
             throw new PlaitException(authority + " has no certificate to trust (" + e + "). Give a PEM file.", e);
         }
