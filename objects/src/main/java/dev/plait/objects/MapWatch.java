@@ -97,7 +97,10 @@ final class MapWatch<K, V> {
     }
 
     private Edit resultOf(byte[] key, long address) {
-        while (range.contains(key)) {
+        if (!range.contains(key)) {
+            return new Edit.Write(key, null);
+        }
+        while (true) {
             try {
                 return table.forest.plait().snapshotAt(address, () -> new Edit.Write(key, table.tree.get(key)));
             } catch (TrimmedException | NoSuchObjectException e) {
@@ -110,7 +113,6 @@ final class MapWatch<K, V> {
                 LockSupport.parkNanos(RETRY_NANOS);
             }
         }
-        return new Edit.Write(key, null);
     }
 
     @Getter
