@@ -89,6 +89,12 @@ public final class CompareCommand implements Callable<Integer> {
             description = "Runs whose median is reported (default: 3). Latency at a fixed rate needs two.")
     private @Nullable Integer repeats;
 
+    @Option(
+            names = "--paced-seconds",
+            paramLabel = "SECONDS",
+            description = "Time measured for a case at a fixed rate (default: 15).")
+    private @Nullable Integer pacedSeconds;
+
     @Option(names = "--chart", paramLabel = "FILE", description = "Draw the rates with the most threads, as SVG.")
     private @Nullable Path chart;
 
@@ -98,8 +104,12 @@ public final class CompareCommand implements Callable<Integer> {
     private final Scores failures = new Scores();
     private final Scores unsteady = new Scores();
     private final Scores floors = new Scores();
+    private final Scores floorRates = new Scores();
     private final Set<String> durablePeers = new HashSet<>();
-    private final Map<String, Long> fixedRates = new HashMap<>();
+    private final Map<String, Pacemaker> pacemakers = new HashMap<>();
+
+    /** The fastest durable peer of a case's first run, and half of its rate there. */
+    private record Pacemaker(String system, long rate) {}
 
     @Override
     public Integer call() throws IOException, InterruptedException {
@@ -108,7 +118,14 @@ public final class CompareCommand implements Callable<Integer> {
         durablePeers.remove(PlaitContestant.LABEL);
         for (int nodes : counts("--nodes", sizes, List.of(1, 3))) {
             for (int repeat = 0; repeat < report.count("--repeats", repeats, 3, 1); repeat++) {
-                floors.add("machine/echo", "java", Floors.echoMicros(report.size(2000, 200)));
+                floors.add(
+                        "machine/echo",
+                        "java",
+                        Floors.echo(1, report.size(2000, 200)).medianMicros());
+                floorRates.add(
+                        "machine/echo-32-threads",
+                        "java",
+                        Floors.echo(FULL_LOAD_THREADS, report.size(3000, 200)).opsPerSecond());
                 floors.add("machine/sync", "java", Floors.syncMicros(report.size(2000, 200)));
                 for (Contestant contestant : contestants) {
                     report.progress("Starting " + contestant.label() + " on " + nodes + ", run " + (repeat + 1));
@@ -170,16 +187,26 @@ public final class CompareCommand implements Callable<Integer> {
                             String.format(Locale.ROOT, "%s on %s: %.0f op/s", name, system, result.opsPerSecond()));
                     rates.add(name, system, result.opsPerSecond());
                     noteFailures(name, system, result);
-                    long fixedRate = peaksKnown && turn == 0 ? fixedRate(name) : 0;
                     if (threads == 1) {
                         medians.add(name, system, result.medianMicros());
-                    } else if (fixedRate > 0) {
-                        Load.Result paced = heat.run(work, threads, millis, fixedRate);
-                        tails.add(name, system, paced.p99Micros());
-                        noteFailures(name, system, paced);
+                    } else if (peaksKnown && turn == 0) {
+                        measureTail(heat, system, work, threads, name);
                     }
                 }
             }
+        }
+    }
+
+    /** A pause for garbage is rare but long, so a p99 takes far more time than a rate. Only the two that are compared get it. */
+    private void measureTail(Heat heat, String system, Work work, int threads, String name) throws IOException {
+        Pacemaker peer = pacemakers.computeIfAbsent(name, this::pacemakerOf);
+        if (peer.rate > 0 && (system.equals(peer.system) || system.equals(PlaitContestant.LABEL))) {
+            long millis = 1000L * report.count("--paced-seconds", pacedSeconds, 15, 1);
+            // Threads that now sleep between calls take other branches, which the JIT compilers have to catch up with.
+            var unused = heat.run(work, threads, millis / 8, peer.rate);
+            Load.Result paced = heat.run(work, threads, millis, peer.rate);
+            tails.add(name, system, paced.p99Micros());
+            noteFailures(name, system, paced);
         }
     }
 
@@ -193,13 +220,17 @@ public final class CompareCommand implements Callable<Integer> {
         return work.label() + "/" + nodes + "-node" + (threads == FULL_LOAD_THREADS ? "" : "/" + threads + "-thread");
     }
 
-    /** Half of the best durable peer's rate in the first run, so that it is the same for all. */
-    private long fixedRate(String name) {
-        return fixedRates.computeIfAbsent(name, first -> (long) (rates.best(name, durablePeers) / 2));
+    private Pacemaker pacemakerOf(String name) {
+        return rates.medians(name).entrySet().stream()
+                .filter(rate -> durablePeers.contains(rate.getKey()))
+                .max(Map.Entry.comparingByValue())
+                .map(best -> new Pacemaker(best.getKey(), (long) (best.getValue() / 2)))
+                .orElse(new Pacemaker("", 0));
     }
 
     private void publish() throws IOException {
         floors.report(report, "latency-p50", "us");
+        floorRates.report(report, "throughput", "op/s");
         rates.report(report, "throughput", "op/s");
         medians.report(report, "latency-p50", "us");
         tails.report(report, "latency-p99", "us");

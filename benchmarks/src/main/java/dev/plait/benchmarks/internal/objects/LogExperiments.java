@@ -19,6 +19,7 @@ import java.util.stream.IntStream;
 /** The vCorfu paper's experiments on the log itself. */
 final class LogExperiments {
     private static final byte[] SMALL = new byte[32];
+    private static final int ENTRIES_PER_TRIM = 4096;
 
     private LogExperiments() {}
 
@@ -35,12 +36,27 @@ final class LogExperiments {
             double rate = appendRate(log, 2 * count, 1, Bench.value(0));
             report.figure("append/1KB", "bandwidth", "MB/s", rate * Bench.VALUE_BYTES / 1e6);
         }
-        report.figure(
-                "append/1KB",
-                "disk",
-                "bandwidth",
-                "MB/s",
-                List.of(Floors.diskMegabytesPerSecond(report.size(1024, 8))));
+        try (Bench bench = new Bench(report.heap("2g"))) {
+            Log log = bench.connect().log();
+            var unused = trimmedRate(log, count);
+            report.figure(
+                    "append/1KB-trimmed", "bandwidth", "MB/s", trimmedRate(log, 2 * count) * Bench.VALUE_BYTES / 1e6);
+        }
+        Floors.Bandwidth disk = Floors.disk(report.size(1024, 8));
+        report.figure("append/1KB", "disk", "bandwidth", "MB/s", List.of(disk.overwriting()));
+        report.figure("append/1KB", "disk", "bandwidth-new-file", "MB/s", List.of(disk.newFile()));
+    }
+
+    /** A log that is trimmed as it goes uses its segments again, where one that grows has to make new ones. */
+    private static double trimmedRate(Log log, int count) {
+        Append entry = Append.to("trimmed", Bench.value(0));
+        long start = System.nanoTime();
+        Bench.load(
+                count,
+                i -> i % ENTRIES_PER_TRIM != 0
+                        ? log.appendAsync(entry)
+                        : log.appendAsync(entry).thenAccept(address -> log.trim("trimmed", address)));
+        return count / Bench.secondsSince(start);
     }
 
     private static double appendRate(Log log, int count, int streams, byte[] data) {

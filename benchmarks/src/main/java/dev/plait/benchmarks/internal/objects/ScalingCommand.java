@@ -113,10 +113,11 @@ public final class ScalingCommand implements Callable<Integer> {
         });
     }
 
-    /** One client that never waits for an answer is all that the server can take. Ten offer it ten times that. */
+    /** One client that never waits for an answer is all that the server can take. Ten offer it ten times that, and their
+     * own limits hold them back. Forty together may send more than the server lets in, so that it has to stop reading. */
     private void overload(Bench bench) {
         long nanos = TimeUnit.MILLISECONDS.toNanos(report.size(2500, 20));
-        List<Log> logs = Stream.generate(() -> bench.connect().log()).limit(10).toList();
+        List<Log> logs = Stream.generate(() -> bench.connect().log()).limit(40).toList();
         Append entry = Append.to("flood", Bench.value(0));
         IntToDoubleFunction flood = clients -> {
             long start = System.nanoTime();
@@ -131,8 +132,10 @@ public final class ScalingCommand implements Callable<Integer> {
         };
         var unused = flood.applyAsDouble(1);
         double sustained = median("overload/1-client", () -> flood.applyAsDouble(1));
-        double flooded = median("overload/10-clients", () -> flood.applyAsDouble(logs.size()));
-        report.figure("overload", "rate-kept", "x", flooded / sustained);
+        for (int clients : new int[] {10, logs.size()}) {
+            String name = "overload/" + clients + "-clients";
+            report.figure(name, "rate-kept", "x", median(name, () -> flood.applyAsDouble(clients)) / sustained);
+        }
     }
 
     private double median(String name, DoubleSupplier turn) {
