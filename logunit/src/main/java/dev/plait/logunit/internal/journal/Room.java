@@ -70,8 +70,8 @@ public final class Room {
 
     /** Starts on another spare if one is wanted, or soon will be. */
     public void provide() {
-        if (creating) {
-            hurryIfLate(wantedBytes);
+        if (creating && isLate(wantedBytes)) {
+            spares.hurry(true);
         }
         if (creating || pausing || setup.chores().stopped()) {
             return;
@@ -87,15 +87,15 @@ public final class Room {
             return;
         }
         creating = true;
-        hurryIfLate(wanted);
+        spares.hurry(isLate(wanted));
         int least = leastFile(wanted);
         // The reserve grows with the streams, and must not outgrow the new spare before it is used.
         int preferred = Math.max(setup.sizes().next(active.capacity, journalBytes()), least + 2 * reserve);
         spares.create(preferred, least, this::onCreated, e -> onTrouble(e, wanted, least));
     }
 
-    private void hurryIfLate(int wanted) {
-        spares.hurry(wanted > bytes(false) || active().end > active().capacity / 2);
+    private boolean isLate(int wanted) {
+        return wanted > bytes(false) || active().end > active().capacity / 2;
     }
 
     private int leastFile(int wanted) {
@@ -104,6 +104,7 @@ public final class Room {
 
     private void onCreated() {
         creating = false;
+        spares.hurry(false);
         onRecycled();
     }
 
