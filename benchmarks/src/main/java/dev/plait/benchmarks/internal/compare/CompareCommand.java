@@ -101,6 +101,7 @@ public final class CompareCommand implements Callable<Integer> {
     private final Scores rates = new Scores();
     private final Scores medians = new Scores();
     private final Scores tails = new Scores();
+    private final Scores pacedRates = new Scores();
     private final Scores failures = new Scores();
     private final Scores unsteady = new Scores();
     private final Scores floors = new Scores();
@@ -189,10 +190,14 @@ public final class CompareCommand implements Callable<Integer> {
                     noteFailures(name, system, result);
                     if (threads == 1) {
                         medians.add(name, system, result.medianMicros());
-                    } else if (peaksKnown && turn == 0) {
-                        measureTail(heat, system, work, threads, name);
                     }
                 }
+            }
+        }
+        // Last, or it would be more warm-up for some stores than for others.
+        for (int threads : peaksKnown ? counts : List.<Integer>of()) {
+            for (Work work : threads > 1 ? supported : List.<Work>of()) {
+                measureTail(heat, system, work, threads, nameOf(work, nodes, threads));
             }
         }
     }
@@ -206,6 +211,7 @@ public final class CompareCommand implements Callable<Integer> {
             var unused = heat.run(work, threads, millis / 8, peer.rate);
             Load.Result paced = heat.run(work, threads, millis, peer.rate);
             tails.add(name, system, paced.p99Micros());
+            pacedRates.add(name, system, paced.opsPerSecond());
             noteFailures(name, system, paced);
         }
     }
@@ -234,6 +240,7 @@ public final class CompareCommand implements Callable<Integer> {
         rates.report(report, "throughput", "op/s");
         medians.report(report, "latency-p50", "us");
         tails.report(report, "latency-p99", "us");
+        pacedRates.report(report, "paced-rate", "op/s");
         unsteady.report(report, "still-warming", "flag");
         failures.report(report, "failed-calls", "count");
         Map<String, Map<String, Double>> bars = new LinkedHashMap<>();

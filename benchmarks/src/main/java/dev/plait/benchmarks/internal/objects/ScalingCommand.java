@@ -8,7 +8,10 @@ import dev.plait.runtime.Log;
 import dev.plait.runtime.PlaitException;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
@@ -113,8 +116,9 @@ public final class ScalingCommand implements Callable<Integer> {
         });
     }
 
-    /** One client that never waits for an answer is all that the server can take. Ten offer it ten times that, and their
-     * own limits hold them back. Forty together may send more than the server lets in, so that it has to stop reading. */
+    /** One client that never waits for an answer about saturates the server. Ten are held back by their own limits. Forty together may
+     * send more than the server lets in, so that it has to stop reading. Each rate is given as a share of the highest.
+     */
     private void overload(Bench bench) {
         long nanos = TimeUnit.MILLISECONDS.toNanos(report.size(2500, 20));
         List<Log> logs = Stream.generate(() -> bench.connect().log()).limit(40).toList();
@@ -131,11 +135,12 @@ public final class ScalingCommand implements Callable<Integer> {
             return entries.sum() / Bench.secondsSince(start);
         };
         var unused = flood.applyAsDouble(1);
-        double sustained = median("overload/1-client", () -> flood.applyAsDouble(1));
-        for (int clients : new int[] {10, logs.size()}) {
+        Map<String, Double> rates = new LinkedHashMap<>();
+        for (int clients : new int[] {1, 10, logs.size()}) {
             String name = "overload/" + clients + "-clients";
-            report.figure(name, "rate-kept", "x", median(name, () -> flood.applyAsDouble(clients)) / sustained);
+            rates.put(name, median(name, () -> flood.applyAsDouble(clients)));
         }
+        rates.forEach((name, rate) -> report.figure(name, "rate-kept", "x", rate / Collections.max(rates.values())));
     }
 
     private double median(String name, DoubleSupplier turn) {
