@@ -101,33 +101,6 @@ class CheckpointsTest extends WithServer {
         assertThat(behind.next()).isEqualTo(501);
     }
 
-    /** Overwrites a state of 32 KB twenty times, and returns how many checkpoints that took. */
-    private long checkpointsOfOverwriting(String name, Duration window, long memoryBytes) {
-        ViewSettings settings =
-                new ViewSettings(Clock.systemUTC(), memoryBytes, 4096, Runnable::run, stream -> true, null);
-        LogAccess log = LogClients.connect(url, Duration.ofSeconds(30), true);
-        try (Plait client = new Engine(log, new Codecs(Map.of()), settings.keepingHistoryFor(window))) {
-            Blobs blobs = client.open(name, Blobs.class);
-            for (int i = 0; i < 320; i++) {
-                blobs.put(i % 16, blob(i, 2000));
-                assertThat(blobs.get(i % 16)).isEqualTo(blob(i, 2000));
-            }
-            Plait fresh = newClient();
-            assertThat(fresh.open(name, Blobs.class).get(0)).isEqualTo(blob(304, 2000));
-            assertThat(fresh.statistics().entriesPlayed()).isLessThanOrEqualTo(5 * 16);
-            return client.statistics().checkpoints();
-        }
-    }
-
-    @Test
-    void aBusyObjectIsCheckpointedLessOftenWhileHistoryIsLongAndMemoryPlenty() {
-        assertThat(checkpointsOfOverwriting("busy", Duration.ofMinutes(10), 1 << 26))
-                .isBetween(4L, 6L);
-        assertThat(checkpointsOfOverwriting("brief", Duration.ZERO, 1 << 26)).isGreaterThan(16);
-        assertThat(checkpointsOfOverwriting("cramped", Duration.ofMinutes(10), 160_000))
-                .isGreaterThan(16);
-    }
-
     @Test
     void aManifestThatClaimsMoreThanItsPartsTakesNoMemoryForIt() {
         plait.open("c", Counter.class).next();

@@ -88,7 +88,7 @@ class AdminPortTest extends WithServer {
                 .contains("jvm_memory_used_bytes", "process_files_open_files");
 
         // A list that only grows is as small as its history, and so is never checkpointed.
-        IntStream.range(0, 20).forEach(i -> list.add("x".repeat(100_000)));
+        IntStream.range(0, 70).forEach(i -> list.add("x".repeat(100_000)));
         for (int tries = 0;
                 !get("metrics").body().contains("plait_trim_uncheckpointed_bytes{object=\"unread\"}");
                 tries++) {

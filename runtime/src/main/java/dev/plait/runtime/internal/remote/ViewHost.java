@@ -286,10 +286,10 @@ public final class ViewHost {
     /** To be called every second or so while there are calls. Returns whether it should be called again even without. */
     public synchronized boolean tidy() {
         recent.raise(newestAtLastTidy);
-        views.tidy();
+        boolean checkpointWaits = views.tidy();
         long before = newestAtLastTidy;
         newestAtLastTidy = newestAddress.get();
-        return newestAtLastTidy != before;
+        return checkpointWaits || newestAtLastTidy != before;
     }
 
     /** Drops the views of the classes that have been replaced or removed, so that their loader can go. Returns whose. */

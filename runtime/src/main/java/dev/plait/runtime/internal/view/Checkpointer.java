@@ -38,8 +38,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A <em>point</em> is an entry at which the object's weight passes a multiple of a power of two near the state's size.
  * Every reader meets the same points without being told, so one writes the checkpoint and the rest check their digests
- * against it. That costs about a byte of checkpoint for each byte of log, and adds nothing to the object's own stream. A server
- * passes over most points of a busy object, where checkpoints would take half of what the disk can write.
+ * against it. That costs about a byte of checkpoint for each byte of log, and adds nothing to the object's own stream. For a busy
+ * object it would be half of what the disk can write, so a server puts most points off, and drops them if another follows soon.
  *
  * <p>The manifest is conditional on the life stream not having moved since before the first part was written. So a
  * checkpoint counts only when it is complete, never spans a deletion, and no trim can have touched its parts.
@@ -53,8 +53,8 @@ final class Checkpointer {
     /** An idle object's checkpoint must save at least this part of the least spacing. */
     private static final int LEAST_SAVING_DIVISOR = 64;
 
-    /** A busy object's log may grow to the first point past this many times its state. That bounds what a load plays. */
-    private static final int BUSY_LOG_PER_STATE = 4;
+    /** A busy object's points are this much further apart. Readers that are as busy still share them. */
+    private static final int BUSY_SPACING_FACTOR = 4;
 
     private final Surroundings around;
     private final Lifeline line;
@@ -66,10 +66,13 @@ final class Checkpointer {
     /** The last digest that had no checkpoint to be compared with yet. */
     private volatile @Nullable Digest unchecked;
 
-    private volatile @Nullable Point lastPoint;
     private volatile boolean diverged;
 
     private volatile boolean lostBytes;
+
+    // Guarded by this.
+    private @Nullable Long lastPointNanos;
+    private @Nullable Capture putOff;
 
     /** Why a checkpoint is considered. */
     enum Occasion {
@@ -87,9 +90,6 @@ final class Checkpointer {
 
     private record Digest(long at, long value) {}
 
-    /** One that was not passed over. */
-    private record Point(long weight, long nanos) {}
-
     /** The ledger's estimate, less what the last encoding showed to be overwritten. */
     long heapBytes(Ledger ledger) {
         Size known = size;
@@ -103,9 +103,11 @@ final class Checkpointer {
     void onLoaded(Loader.Loaded loaded) {
         long stored = loaded.version().ledger().storedBytes();
         size = new Size(stored, stored);
-        lastPoint = null;
-        if (loaded.base() != null && loaded.base().kind() == Event.Kind.REVERSION) {
-            submit(loaded.version(), Occasion.REVERSION);
+        forgetPoints();
+        if (loaded.base() != null
+                && loaded.base().kind() == Event.Kind.REVERSION
+                && loaded.version().state() != null) {
+            submit(capture(loaded.version(), Occasion.REVERSION));
         }
     }
 
@@ -114,32 +116,57 @@ final class Checkpointer {
         long weight = version.ledger().weight();
         if (weight < weightBefore) {
             size = new Size(0, 0);
-            lastPoint = null;
-        } else if (weight / spacing() != weightBefore / spacing()
-                && (type.forks() || pending.get() == null)
-                && !isTooSoon(weight)) {
-            lastPoint = new Point(weight, around.log().nanos());
-            submit(version, Occasion.POINT);
+            forgetPoints();
+        } else if (passesPoint(weightBefore, weight, 1)
+                && version.state() != null
+                && (type.forks() || pending.get() == null)) {
+            // Without a fork, the capture has already cost the encoding.
+            onPoint(
+                    capture(version, Occasion.POINT),
+                    type.forks() && !passesPoint(weightBefore, weight, BUSY_SPACING_FACTOR));
         }
     }
 
-    /** Only an encoding shows what has been overwritten, so without one the view's estimated size goes on growing. */
-    private boolean isTooSoon(long weight) {
-        Point last = lastPoint;
-        return last != null
-                && around.log().nanos() - last.nanos
+    private boolean passesPoint(long weightBefore, long weight, int factor) {
+        long bytes = size.stateBytes;
+        long spacing = Math.max(around.settings().checkpointBytes(), factor * Long.highestOneBit(bytes + bytes / 2));
+        return weight / spacing != weightBefore / spacing;
+    }
+
+    private synchronized void onPoint(Capture capture, boolean mayWait) {
+        if (mayWait && isBusy()) {
+            putOff = capture;
+        } else {
+            putOff = null;
+            lastPointNanos = around.log().nanos();
+            submit(capture);
+        }
+    }
+
+    /** It needs memory to spare: only an encoding shows what has been overwritten, so until then the view's estimate grows. */
+    private synchronized boolean isBusy() {
+        return lastPointNanos != null
+                && around.log().nanos() - lastPointNanos
                         < around.settings().busyTime().toNanos()
-                && weight - last.weight < BUSY_LOG_PER_STATE * size.stateBytes
                 && around.budget().isRoomy();
     }
 
-    private long spacing() {
-        long bytes = size.stateBytes;
-        return Math.max(around.settings().checkpointBytes(), Long.highestOneBit(bytes + bytes / 2));
+    /** Takes up a point that has been put off for long enough. Returns whether one still waits. */
+    synchronized boolean reconsider() {
+        if (putOff != null) {
+            onPoint(putOff, true);
+        }
+        return putOff != null;
     }
 
-    private void submit(Version version, Occasion occasion) {
-        if (version.state() != null && pending.getAndSet(capture(version, occasion)) == null) {
+    /** Called when the view's state is replaced or dropped. */
+    synchronized void forgetPoints() {
+        putOff = null;
+        lastPointNanos = null;
+    }
+
+    private void submit(Capture capture) {
+        if (pending.getAndSet(capture) == null) {
             around.settings().background().execute(this::runPending);
         }
     }

@@ -267,11 +267,12 @@ public final class ObjectView {
         }
     }
 
-    /** Lets go of the versions that no snapshot needs any more. */
-    void tidy() {
+    /** Lets go of the versions that no snapshot needs any more. Returns whether a checkpoint waits for a later call. */
+    boolean tidy() {
         if (history.prune(head)) {
             charge();
         }
+        return checkpointer.reconsider();
     }
 
     void charge() {
@@ -295,6 +296,7 @@ public final class ObjectView {
         head = shareable(new Version(type));
         feed.onPlayed(0);
         history.clear();
+        checkpointer.forgetPoints();
         staleReads.forget();
     }
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param memoryBytes the heap that they may take together
  * @param checkpointBytes the least log between two checkpoints of an object, and a quarter of a checkpoint's part
- * @param busyTime an object whose points follow each other sooner than this is checkpointed less often
+ * @param busyTime for how long after one checkpoint of an object the next may be put off
  * @param background where checkpoints are written, one at a time
  * @param writesCheckpoints by stream; the others are only compared with
  * @param slices where the log is in this process, so that views can leave large bytes in it

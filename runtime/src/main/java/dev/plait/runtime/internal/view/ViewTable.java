@@ -67,9 +67,16 @@ public final class ViewTable {
         }
     }
 
-    /** Lets go of the versions that no snapshot needs any more. Otherwise a view does so only when it moves on. */
-    public void tidy() {
-        around.budget().views().forEach(ObjectView::tidy);
+    /**
+     * Lets go of the versions that no snapshot needs any more, which a view otherwise does only when it moves on. Returns whether
+     * a checkpoint waits for a later call.
+     */
+    public boolean tidy() {
+        boolean waits = false;
+        for (ObjectView view : around.budget().views()) {
+            waits |= view.tidy();
+        }
+        return waits;
     }
 
     /** Forgets the views of all other classes, and returns their names. */

@@ -11,8 +11,8 @@ public final class Backlog {
     private static final int MAX_OBJECTS = 8192;
     private static final int SHOWN = 10;
 
-    /** An object that is checkpointed as usual seldom has more. */
-    private static final long LEAST_SHOWN_BYTES = 1 << 20;
+    /** A collection's leaf that is checkpointed as usual seldom has more, even while it is busy. */
+    private static final long LEAST_SHOWN_BYTES = 6 << 20;
 
     private final Map<String, Long> bytesByObject = new LinkedHashMap<>();
 
