@@ -12,7 +12,7 @@ import lombok.RequiredArgsConstructor;
 /** Makes zero-filled segment files. Making one blocks; any thread may hurry it. */
 @RequiredArgsConstructor
 final class BlankFiles {
-    /** The journal's own syncs wait behind a step's: about 0.3 ms for this much, and 4 ms for 4 MiB. */
+    /** The journal's own syncs wait behind a step's, which for 4 MiB takes several milliseconds. Smaller steps gain no more. */
     private static final int STEP_BYTES = 512 << 10;
 
     /** Where syncs are slow, small steps would not keep up with the journal. */
