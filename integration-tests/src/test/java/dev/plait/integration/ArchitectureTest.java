@@ -47,7 +47,7 @@ class ArchitectureTest {
 
     /** Production's side of the seams, and the blocking wrapper around the log client. */
     private static final String EDGE =
-            ".*\\.(netty\\.\\w+|thread\\.\\w+|tls\\.\\w+|FileDisk|CommitHints|JournalSlices|ThreadedLogClient|LogClients"
+            ".*\\.(netty\\.\\w+|thread\\.\\w+|tls\\.\\w+|FileDisk|CommitHints|JournalSlices|ThreadedLogClient|WriteWindow|LogClients"
                     + "|PublicLog|LogAccess|Call|StoreUrl|EmbeddedStores)(\\$.*)?";
 
     private static final String OUTSIDE_WORLD = ".*io\\.netty\\..*|java\\.net\\..*|java\\.nio\\.(file|channels)\\..*"

@@ -2,6 +2,7 @@ package dev.plait.integration.objects;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.plait.objects.SharedMap;
 import dev.plait.runtime.Accessor;
 import dev.plait.runtime.ConflictKey;
 import dev.plait.runtime.Mutator;
@@ -21,7 +22,7 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** A host of the test's own plays the server's part, since the server does not have the class. */
+/** For a class that the server does not have, a host of the test's own plays the server's part. */
 class BusyCheckpointsTest extends WithServer {
     private static final int KEYS = 16;
     private static final ObjectName NAME = ObjectName.root("busy");
@@ -67,7 +68,9 @@ class BusyCheckpointsTest extends WithServer {
 
     @AfterEach
     void closeLog() {
-        log.close();
+        if (log != null) {
+            log.close();
+        }
     }
 
     private static byte[] valueOf(int write) {
@@ -125,5 +128,19 @@ class BusyCheckpointsTest extends WithServer {
         startHost(Duration.ofMinutes(10), 160_000);
 
         assertThat(checkpointsAfter(20 * KEYS)).isGreaterThan(16);
+    }
+
+    /** The leaf holds 320 KB, so 20 MB of writes pass about 76 points. */
+    @Test
+    void aServerPutsOffTheCheckpointsOfABusyLeaf() {
+        SharedMap<Integer, byte[]> map = SharedMap.open(plait, "map", Integer.class, byte[].class);
+        long start = plait.log().append("probe", new byte[1]);
+        for (int i = 0; i < 1000; i++) {
+            map.put(i % KEYS, new byte[20_000]);
+        }
+
+        assertThat(plait.log().append("probe", new byte[1]) - start - 1000)
+                .as("entries besides the writes")
+                .isLessThan(45);
     }
 }
