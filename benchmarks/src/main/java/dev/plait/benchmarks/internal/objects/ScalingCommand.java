@@ -9,6 +9,7 @@ import dev.plait.runtime.PlaitException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,21 +18,21 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiFunction;
 import java.util.function.DoubleSupplier;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.function.IntToDoubleFunction;
-import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-/** Each case grows one thing tenfold on one server, and compares before with after. */
+/** Each case gives one server ten times as much of something as another. They take turns, since a machine's speed drifts. */
 @Command(name = "scaling", description = "Measure what ten times the data, streams, connections or load costs.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class ScalingCommand implements Callable<Integer> {
     private static final int THREADS = 32;
-    private static final int TURNS = 3;
+    private static final int TURNS = 5;
     private static final byte[] SMALL = new byte[100];
 
     @Mixin
@@ -39,11 +40,13 @@ public final class ScalingCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        try (Bench bench = new Bench(report.heap("4g"))) {
-            connections(bench);
-            streams(bench);
-            data(bench);
-            overload(bench);
+        try (Bench large = new Bench(report.heap("4g"))) {
+            try (Bench small = new Bench(report.heap("4g"))) {
+                compare("connections", report.size(1000, 20), 30_000, small, large, this::connections);
+                compare("streams", report.size(100_000, 200), 20_000, small, large, ScalingCommand::streams);
+                compare("records", report.size(1_000_000, 2000), 10_000, small, large, ScalingCommand::records);
+            }
+            overload(large);
         }
         return 0;
     }
@@ -61,63 +64,69 @@ public final class ScalingCommand implements Callable<Integer> {
     }
 
     /** The calls of the same threads are spread over the connections. */
-    private void connections(Bench bench) {
+    private IntPredicate connections(Bench bench, int count) {
         int keys = report.size(10_000, 100);
-        int most = report.size(1000, 20);
         List<SharedMap<Long, byte[]>> maps = new ArrayList<>(List.of(bench.filled(keys)));
-        IntPredicate call = readsAndWrites(thread -> maps.get((int) Bench.anyKey(maps.size())), keys);
-        compare("connections", most, report.size(30_000, 100), count -> {
-            while (maps.size() < count) {
-                maps.add(Bench.map(bench.connect()));
-            }
-            return call;
-        });
-        bench.disconnect();
+        while (maps.size() < count) {
+            maps.add(Bench.map(bench.connect()));
+        }
+        return readsAndWrites(thread -> maps.get((int) Bench.anyKey(count)), keys);
     }
 
-    private void data(Bench bench) {
-        compare("records", report.size(1_000_000, 2000), report.size(8000, 100), keys -> {
-            SharedMap<Long, byte[]> map = bench.filled(keys);
-            return readsAndWrites(thread -> map, keys);
-        });
+    private static IntPredicate records(Bench bench, int keys) {
+        SharedMap<Long, byte[]> map = bench.filled(keys);
+        return readsAndWrites(thread -> map, keys);
     }
 
-    private void streams(Bench bench) {
+    private static IntPredicate streams(Bench bench, int count) {
         Log log = bench.connect().log();
-        compare("streams", report.size(100_000, 200), report.size(10_000, 100), count -> {
-            AtomicLongArray tails = new AtomicLongArray(count);
-            Bench.load(count, i -> log.appendAsync(Append.to("s" + i, SMALL)).thenAccept(at -> tails.set(i, at)));
-            return thread -> {
-                int stream = (int) Bench.anyKey(count);
-                if (ThreadLocalRandom.current().nextBoolean()) {
-                    tails.set(stream, log.append("s" + stream, SMALL));
-                    return true;
-                }
-                return log.read("s" + stream, tails.get(stream) - 1, 1).size() == 1;
-            };
-        });
+        AtomicLongArray tails = new AtomicLongArray(count);
+        Bench.load(count, i -> log.appendAsync(Append.to("s" + i, SMALL)).thenAccept(at -> tails.set(i, at)));
+        return thread -> {
+            int stream = (int) Bench.anyKey(count);
+            if (ThreadLocalRandom.current().nextBoolean()) {
+                tails.set(stream, log.append("s" + stream, SMALL));
+                return true;
+            }
+            return log.read("s" + stream, tails.get(stream) - 1, 1).size() == 1;
+        };
     }
 
     /** Both cores are busy, so the time for a call is its cost. */
-    private void compare(String what, int most, int warmUpMillis, IntFunction<IntPredicate> prepare) {
-        double few = rate(what + "/" + most / 10, warmUpMillis, prepare.apply(most / 10));
-        double many = rate(what + "/" + most, Math.min(warmUpMillis, 10_000), prepare.apply(most));
-        report.figure(what, "cost-growth", "x", few / many);
+    private void compare(
+            String what,
+            int most,
+            int warmUpMillis,
+            Bench small,
+            Bench large,
+            BiFunction<Bench, Integer, IntPredicate> prepare) {
+        String few = what + "/" + most / 10;
+        String many = what + "/" + most;
+        Map<String, DoubleSupplier> turns = new LinkedHashMap<>();
+        turns.put(few, warmedUp(few, warmUpMillis, prepare.apply(small, most / 10)));
+        turns.put(many, warmedUp(many, warmUpMillis, prepare.apply(large, most)));
+        List<Double> rates = alternate(turns);
+        report.figure(what, "cost-growth", "x", rates.get(0) / rates.get(1));
+        small.disconnect();
+        large.disconnect();
     }
 
-    private double rate(String name, int warmUpMillis, IntPredicate call) {
-        var unused = Load.closed(THREADS, warmUpMillis, call);
-        return median(name, () -> {
-            Load.Result result = Load.closed(THREADS, report.size(2000, 100), call);
+    private DoubleSupplier warmedUp(String name, int warmUpMillis, IntPredicate call) {
+        var unused = Load.closed(THREADS, report.size(warmUpMillis, 100), call);
+        return () -> {
+            // The other server finishes its background work meanwhile.
+            var unusedLeadIn = Load.closed(THREADS, report.size(1000, 10), call);
+            Load.Result result = Load.closed(THREADS, report.size(2000, 50), call);
             if (result.failures() > 0) {
                 throw new PlaitException(name + " read something other than what was written.");
             }
             return result.opsPerSecond();
-        });
+        };
     }
 
-    /** One client that never waits for an answer about saturates the server. Ten are held back by their own limits. Forty together may
-     * send more than the server lets in, so that it has to stop reading. Each rate is given as a share of the highest.
+    /**
+     * One client that never waits for an answer about saturates the server. Ten are held back by their own limits. Forty together
+     * may send more than the server lets in, so that it has to stop reading. Each rate is given as a share of the highest.
      */
     private void overload(Bench bench) {
         long nanos = TimeUnit.MILLISECONDS.toNanos(report.size(2500, 20));
@@ -135,17 +144,23 @@ public final class ScalingCommand implements Callable<Integer> {
             return entries.sum() / Bench.secondsSince(start);
         };
         var unused = flood.applyAsDouble(1);
-        Map<String, Double> rates = new LinkedHashMap<>();
+        Map<String, DoubleSupplier> turns = new LinkedHashMap<>();
         for (int clients : new int[] {1, 10, logs.size()}) {
-            String name = "overload/" + clients + "-clients";
-            rates.put(name, median(name, () -> flood.applyAsDouble(clients)));
+            turns.put("overload/" + clients + "-clients", () -> flood.applyAsDouble(clients));
         }
-        rates.forEach((name, rate) -> report.figure(name, "rate-kept", "x", rate / Collections.max(rates.values())));
+        List<Double> rates = alternate(turns);
+        Iterator<Double> rate = rates.iterator();
+        turns.keySet().forEach(name -> report.figure(name, "rate-kept", "x", rate.next() / Collections.max(rates)));
     }
 
-    private double median(String name, DoubleSupplier turn) {
-        List<Double> rates = DoubleStream.generate(turn).limit(TURNS).boxed().toList();
-        report.figure(name, "plait", "throughput", "op/s", rates);
-        return Report.median(rates);
+    /** Reports each case's rate, and returns their medians in order. */
+    private List<Double> alternate(Map<String, DoubleSupplier> turns) {
+        Map<String, List<Double>> rates = new LinkedHashMap<>();
+        for (int i = 0; i < TURNS; i++) {
+            turns.forEach((name, turn) ->
+                    rates.computeIfAbsent(name, first -> new ArrayList<>()).add(turn.getAsDouble()));
+        }
+        rates.forEach((name, samples) -> report.figure(name, "plait", "throughput", "op/s", samples));
+        return rates.values().stream().map(Report::median).toList();
     }
 }
