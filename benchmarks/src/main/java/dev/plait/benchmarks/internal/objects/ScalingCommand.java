@@ -35,6 +35,9 @@ public final class ScalingCommand implements Callable<Integer> {
     private static final int TURNS = 5;
     private static final byte[] SMALL = new byte[100];
 
+    /** The most for one turn, so that a fast machine writes no more than about 20 GB in all. */
+    private static final int FLOOD_ENTRIES = 1_000_000;
+
     @Mixin
     private Report report;
 
@@ -137,7 +140,7 @@ public final class ScalingCommand implements Callable<Integer> {
             LongAdder entries = new LongAdder();
             Load.inParallel(
                     clients,
-                    client -> Bench.load(i -> System.nanoTime() - start < nanos, i -> {
+                    client -> Bench.load(i -> i < FLOOD_ENTRIES / clients && System.nanoTime() - start < nanos, i -> {
                         entries.increment();
                         return logs.get(client).appendAsync(entry);
                     }));
