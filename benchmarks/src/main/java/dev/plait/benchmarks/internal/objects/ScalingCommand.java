@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-/** Each case gives one server ten times as much of something as another. They take turns, since a machine's speed drifts. */
+/** Each case gives one new server ten times as much of something as another. They take turns, since a machine's speed drifts. */
 @Command(name = "scaling", description = "Measure what ten times the data, streams, connections or load costs.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class ScalingCommand implements Callable<Integer> {
@@ -43,13 +43,11 @@ public final class ScalingCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        try (Bench large = new Bench(report.heap("4g"))) {
-            try (Bench small = new Bench(report.heap("4g"))) {
-                compare("connections", report.size(1000, 20), 30_000, small, large, this::connections);
-                compare("streams", report.size(100_000, 200), 20_000, small, large, ScalingCommand::streams);
-                compare("records", report.size(1_000_000, 2000), 10_000, small, large, ScalingCommand::records);
-            }
-            overload(large);
+        compare("connections", report.size(1000, 20), this::connections);
+        compare("streams", report.size(100_000, 200), ScalingCommand::streams);
+        compare("records", report.size(1_000_000, 2000), ScalingCommand::records);
+        try (Bench bench = new Bench(report.heap("4g"))) {
+            overload(bench);
         }
         return 0;
     }
@@ -96,28 +94,23 @@ public final class ScalingCommand implements Callable<Integer> {
     }
 
     /** Both cores are busy, so the time for a call is its cost. */
-    private void compare(
-            String what,
-            int most,
-            int warmUpMillis,
-            Bench small,
-            Bench large,
-            BiFunction<Bench, Integer, IntPredicate> prepare) {
+    private void compare(String what, int most, BiFunction<Bench, Integer, IntPredicate> prepare) throws IOException {
         String few = what + "/" + most / 10;
         String many = what + "/" + most;
-        Map<String, DoubleSupplier> turns = new LinkedHashMap<>();
-        turns.put(few, warmedUp(few, warmUpMillis, prepare.apply(small, most / 10)));
-        turns.put(many, warmedUp(many, warmUpMillis, prepare.apply(large, most)));
-        List<Double> rates = alternate(turns);
-        report.figure(what, "cost-growth", "x", rates.get(0) / rates.get(1));
-        small.disconnect();
-        large.disconnect();
+        try (Bench small = new Bench(report.heap("4g"));
+                Bench large = new Bench(report.heap("4g"))) {
+            Map<String, DoubleSupplier> turns = new LinkedHashMap<>();
+            turns.put(few, warmedUp(few, prepare.apply(small, most / 10)));
+            turns.put(many, warmedUp(many, prepare.apply(large, most)));
+            List<Double> rates = alternate(turns);
+            report.figure(what, "cost-growth", "x", rates.get(0) / rates.get(1));
+        }
     }
 
-    private DoubleSupplier warmedUp(String name, int warmUpMillis, IntPredicate call) {
-        var unused = Load.closed(THREADS, report.size(warmUpMillis, 100), call);
+    private DoubleSupplier warmedUp(String name, IntPredicate call) {
+        var unused = Load.closed(THREADS, report.size(30_000, 100), call);
         return () -> {
-            // The other server finishes its background work meanwhile.
+            // So that little of the other server's background work falls into this turn.
             var unusedLeadIn = Load.closed(THREADS, report.size(1000, 10), call);
             Load.Result result = Load.closed(THREADS, report.size(2000, 50), call);
             if (result.failures() > 0) {
@@ -146,7 +139,9 @@ public final class ScalingCommand implements Callable<Integer> {
                     }));
             return entries.sum() / Bench.secondsSince(start);
         };
-        var unused = flood.applyAsDouble(1);
+        for (int warmUp = 0; warmUp < 3; warmUp++) {
+            var unused = flood.applyAsDouble(1);
+        }
         Map<String, DoubleSupplier> turns = new LinkedHashMap<>();
         for (int clients : new int[] {1, 10, logs.size()}) {
             turns.put("overload/" + clients + "-clients", () -> flood.applyAsDouble(clients));
