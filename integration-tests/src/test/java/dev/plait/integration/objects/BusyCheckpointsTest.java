@@ -130,17 +130,17 @@ class BusyCheckpointsTest extends WithServer {
         assertThat(checkpointsAfter(20 * KEYS)).isGreaterThan(16);
     }
 
-    /** The leaf holds 320 KB, so 20 MB of writes pass about 76 points. */
+    /** The leaf holds 320 KB, so there is a point every 13 writes. Its checkpoints are the log's only other entries. */
     @Test
     void aServerPutsOffTheCheckpointsOfABusyLeaf() {
         SharedMap<Integer, byte[]> map = SharedMap.open(plait, "map", Integer.class, byte[].class);
         long start = plait.log().append("probe", new byte[1]);
-        for (int i = 0; i < 1000; i++) {
-            map.put(i % KEYS, new byte[20_000]);
+        long others = 0;
+        while (others < 20 && writes < 10_000) {
+            map.put(writes++ % KEYS, new byte[20_000]);
+            others = plait.log().append("probe", new byte[1]) - start - 2L * writes;
         }
 
-        assertThat(plait.log().append("probe", new byte[1]) - start - 1000)
-                .as("entries besides the writes")
-                .isLessThan(45);
+        assertThat(writes).as("writes for 20 checkpoints").isBetween(600, 9999);
     }
 }

@@ -49,11 +49,6 @@ final class Bench implements AutoCloseable {
         return client;
     }
 
-    void disconnect() {
-        clients.forEach(Plait::close);
-        clients.clear();
-    }
-
     static SharedMap<Long, byte[]> map(Plait plait) {
         return map(plait, View.remote());
     }
@@ -141,7 +136,7 @@ final class Bench implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        disconnect();
+        clients.forEach(Plait::close);
         server.close();
         data.close();
     }
