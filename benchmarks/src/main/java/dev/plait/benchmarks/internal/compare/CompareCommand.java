@@ -3,6 +3,7 @@ package dev.plait.benchmarks.internal.compare;
 import dev.plait.benchmarks.internal.Chart;
 import dev.plait.benchmarks.internal.Load;
 import dev.plait.benchmarks.internal.Report;
+import dev.plait.benchmarks.internal.Scores;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

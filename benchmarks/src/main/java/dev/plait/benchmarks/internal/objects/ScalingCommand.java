@@ -2,17 +2,17 @@ package dev.plait.benchmarks.internal.objects;
 
 import dev.plait.benchmarks.internal.Load;
 import dev.plait.benchmarks.internal.Report;
+import dev.plait.benchmarks.internal.Scores;
 import dev.plait.objects.SharedMap;
 import dev.plait.runtime.Append;
 import dev.plait.runtime.Log;
 import dev.plait.runtime.PlaitException;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
@@ -33,6 +33,7 @@ import picocli.CommandLine.Mixin;
 public final class ScalingCommand implements Callable<Integer> {
     private static final int THREADS = 32;
     private static final int TURNS = 5;
+    private static final String SYSTEM = "plait";
     private static final byte[] SMALL = new byte[100];
 
     /** The most for one turn, so that a fast machine writes no more than about 20 GB in all. */
@@ -102,8 +103,8 @@ public final class ScalingCommand implements Callable<Integer> {
             Map<String, DoubleSupplier> turns = new LinkedHashMap<>();
             turns.put(few, warmedUp(few, prepare.apply(small, most / 10)));
             turns.put(many, warmedUp(many, prepare.apply(large, most)));
-            List<Double> rates = alternate(turns);
-            report.figure(what, "cost-growth", "x", rates.get(0) / rates.get(1));
+            Scores rates = alternate(turns);
+            report.figure(what, "cost-growth", "x", medianOf(rates, few) / medianOf(rates, many));
         }
     }
 
@@ -146,19 +147,24 @@ public final class ScalingCommand implements Callable<Integer> {
         for (int clients : new int[] {1, 10, logs.size()}) {
             turns.put("overload/" + clients + "-clients", () -> flood.applyAsDouble(clients));
         }
-        List<Double> rates = alternate(turns);
-        Iterator<Double> rate = rates.iterator();
-        turns.keySet().forEach(name -> report.figure(name, "rate-kept", "x", rate.next() / Collections.max(rates)));
+        Scores rates = alternate(turns);
+        double highest = rates.cases().stream()
+                .mapToDouble(name -> medianOf(rates, name))
+                .reduce(0, Math::max);
+        rates.cases().forEach(name -> report.figure(name, "rate-kept", "x", medianOf(rates, name) / highest));
     }
 
-    /** Reports each case's rate, and returns their medians in order. */
-    private List<Double> alternate(Map<String, DoubleSupplier> turns) {
-        Map<String, List<Double>> rates = new LinkedHashMap<>();
+    /** Measures and reports each case's rate. */
+    private Scores alternate(Map<String, DoubleSupplier> turns) {
+        Scores rates = new Scores();
         for (int i = 0; i < TURNS; i++) {
-            turns.forEach((name, turn) ->
-                    rates.computeIfAbsent(name, first -> new ArrayList<>()).add(turn.getAsDouble()));
+            turns.forEach((name, turn) -> rates.add(name, SYSTEM, turn.getAsDouble()));
         }
-        rates.forEach((name, samples) -> report.figure(name, "plait", "throughput", "op/s", samples));
-        return rates.values().stream().map(Report::median).toList();
+        rates.report(report, "throughput", "op/s");
+        return rates;
+    }
+
+    private static double medianOf(Scores rates, String name) {
+        return rates.best(name, Set.of(SYSTEM));
     }
 }
