@@ -33,10 +33,10 @@ final class ConflictTable {
     }
 
     /** Brings the keys' slots into the processor's cache. A cache miss takes longer than all the rest of a decision. */
-    void prefetch(List<KeyHash> reads, List<KeyHash> writes) {
+    void prefetch(List<KeyHash> reads, long snapshot, List<KeyHash> writes) {
         for (KeyHash read : reads) {
             long slot = slot(read.stream(), read.key());
-            touched += newer.touch(slot) + older.touch(slot);
+            touched += newer.touch(slot) + (snapshot < olderThrough ? older.touch(slot) : 0);
         }
         for (KeyHash write : writes) {
             touched += newer.touch(slot(write.stream(), write.key()));
@@ -54,10 +54,11 @@ final class ConflictTable {
     @Nullable
     Conflict check(List<KeyHash> reads, long snapshot) {
         for (KeyHash read : reads) {
-            long written = read.key() == KeyHash.WHOLE
-                    ? get(read.stream())
-                    : Math.max(get(slot(read.stream(), read.key())), get(slot(read.stream(), KeyHash.WHOLE)));
-            if (written > snapshot) {
+            boolean changed = read.key() == KeyHash.WHOLE
+                    ? isWrittenAfter(snapshot, read.stream())
+                    : isWrittenAfter(snapshot, slot(read.stream(), read.key()))
+                            || isWrittenAfter(snapshot, slot(read.stream(), KeyHash.WHOLE));
+            if (changed) {
                 return new Conflict(Conflict.Cause.CHANGED, read);
             }
         }
@@ -69,7 +70,8 @@ final class ConflictTable {
     @Nullable
     Conflict checkGuards(List<Guard> guards) {
         for (Guard guard : guards) {
-            if (Math.max(forgottenThrough, get(slot(guard.stream(), KeyHash.WHOLE))) > guard.since()) {
+            if (guard.since() < forgottenThrough
+                    || isWrittenAfter(guard.since(), slot(guard.stream(), KeyHash.WHOLE))) {
                 return new Conflict(Conflict.Cause.UNGUARDED, new KeyHash(guard.stream(), KeyHash.WHOLE));
             }
         }
@@ -78,7 +80,8 @@ final class ConflictTable {
 
     /** The stream has not been written since this address. */
     long lastWrite(long stream) {
-        return Math.max(forgottenThrough, get(stream));
+        long address = newer.get(stream);
+        return Math.max(forgottenThrough, address != 0 ? address : older.get(stream));
     }
 
     int size() {
@@ -97,9 +100,9 @@ final class ConflictTable {
         }
     }
 
-    private long get(long slot) {
-        long address = newer.get(slot);
-        return address != 0 ? address : older.get(slot);
+    /** Most snapshots are newer than all of the older generation, and are spared its cache miss. */
+    private boolean isWrittenAfter(long address, long slot) {
+        return newer.get(slot) > address || (address < olderThrough && older.get(slot) > address);
     }
 
     private static long slot(long stream, long key) {

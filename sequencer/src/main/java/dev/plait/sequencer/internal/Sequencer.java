@@ -138,7 +138,7 @@ public final class Sequencer {
 
     private void onSequence(NodeId from, List<Candidate> candidates) {
         for (Candidate candidate : candidates) {
-            conflicts.prefetch(candidate.reads(), candidate.writes());
+            conflicts.prefetch(candidate.reads(), candidate.snapshot(), candidate.writes());
         }
         long first = tail + 1;
         List<Verdict> verdicts = new ArrayList<>(candidates.size());

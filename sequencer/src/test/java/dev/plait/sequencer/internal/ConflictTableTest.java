@@ -2,6 +2,7 @@ package dev.plait.sequencer.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.plait.protocol.internal.entry.Guard;
 import dev.plait.protocol.internal.entry.KeyHash;
 import dev.plait.protocol.internal.message.Conflict;
 import java.util.ArrayList;
@@ -59,6 +60,21 @@ class ConflictTableTest {
             } else {
                 assertThat(conflict != null).isEqualTo(changed);
             }
+        }
+    }
+
+    @Example
+    void guardSeesAKeylessWriteInEitherGenerationAndOnceForgotten() {
+        ConflictTable table = new ConflictTable(10, 0);
+        table.record(key(KeyHash.WHOLE), 5);
+        assertThat(table.checkGuards(List.of(new Guard(STREAM, 5)))).isNull();
+
+        for (int address = 6; address < 50; address++) {
+            table.record(key(100 + address), address);
+
+            assertThat(table.checkGuards(List.of(new Guard(STREAM, 4)))).isNotNull();
+            assertThat(table.checkGuards(List.of(new Guard(STREAM, address - 1))))
+                    .isNull();
         }
     }
 }
