@@ -6,13 +6,13 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamWriteConstraints;
+import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import com.fasterxml.jackson.dataformat.cbor.CBORFactory;
 import com.fasterxml.jackson.dataformat.cbor.CBORGenerator;
 import com.fasterxml.jackson.dataformat.cbor.CBORParser;
 import dev.plait.runtime.internal.codec.Tree.Named;
 import dev.plait.runtime.internal.codec.Tree.Shared;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -39,6 +39,7 @@ final class Cbor {
     private static final int SHAREABLE = 28;
     private static final int REFERENCE = 29;
     private static final String UTF16 = "#utf16";
+    private static final int FIRST_BLOCK_BYTES = 64;
 
     /** A sorted map takes the most levels: its name, its order and entries, the entries, one entry. */
     private static final int MAX_NESTING = 4 * Tree.MAX_DEPTH + 2;
@@ -69,7 +70,8 @@ final class Cbor {
     }
 
     static byte[] write(Object tree) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        // It grows without copying.
+        ByteArrayBuilder bytes = new ByteArrayBuilder(FIRST_BLOCK_BYTES);
         try (CBORGenerator out = FACTORY.createGenerator(bytes)) {
             new Cbor(true).write(tree, out);
         } catch (IOException e) {

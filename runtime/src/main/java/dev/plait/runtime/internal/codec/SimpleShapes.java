@@ -246,7 +246,7 @@ final class SimpleShapes {
             @Nullable Object[] nodes = new Object[Array.getLength(value)];
             for (int i = 0; i < nodes.length; i++) {
                 try {
-                    nodes[i] = writing.write(element, Array.get(value, i));
+                    nodes[i] = writing.write(element, get(value, i));
                 } catch (Fault fault) {
                     throw fault.within("[" + i + "]");
                 }
@@ -263,12 +263,25 @@ final class SimpleShapes {
             }
             for (int i = 0; i < nodes.size(); i++) {
                 try {
-                    Array.set(array, i, reading.read(element, nodes.get(i)));
+                    set(array, i, reading.read(element, nodes.get(i)));
                 } catch (Fault fault) {
                     throw fault.within("[" + i + "]");
                 }
             }
             return array;
+        }
+
+        /** Reflection makes a native call for each element. */
+        private static @Nullable Object get(Object array, int index) {
+            return array instanceof Object[] objects ? objects[index] : Array.get(array, index);
+        }
+
+        private static void set(Object array, int index, @Nullable Object value) {
+            if (array instanceof @Nullable Object[] objects) {
+                objects[index] = value;
+            } else {
+                Array.set(array, index, value);
+            }
         }
 
         @Override
