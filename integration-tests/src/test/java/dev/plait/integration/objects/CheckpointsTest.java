@@ -34,6 +34,7 @@ import dev.plait.runtime.internal.life.Manifest;
 import dev.plait.runtime.internal.life.ObjectName;
 import dev.plait.runtime.internal.object.Life;
 import dev.plait.runtime.internal.view.ViewSettings;
+import dev.plait.server.PlaitServer;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -418,6 +419,60 @@ class CheckpointsTest extends WithServer {
             rows.update(key, Update.addAt(0, 5));
             assertThat(rows.get(key))
                     .isEqualTo(expected.putLong(0, expected.getLong(0) + 5).array());
+        }
+    }
+
+    @Test
+    void remoteViewAnswersRightlyWhetherOrNotItsValuesAndUpdatesNeedTheJournal(@TempDir Path data) {
+        try (PlaitServer small = PlaitServer.builder()
+                        .data(data)
+                        .listen("127.0.0.1:0")
+                        .sync(false)
+                        .viewMemory(1 << 20)
+                        .start();
+                Plait client = Plait.connect(small.url())) {
+            SharedMap<Integer, byte[]> rows =
+                    SharedMap.open(client, "rows", Integer.class, byte[].class, View.remote());
+            Map<Integer, byte[]> expected = new TreeMap<>();
+            Random random = new Random(1);
+            for (int step = 0; step < 3000; step++) {
+                int key = random.nextInt(500);
+                if (!expected.containsKey(key) || random.nextBoolean()) {
+                    // Every other value is too small to be left in the journal.
+                    expected.put(key, blob(step, step % 2 == 0 ? 2000 : 100).toArray());
+                    rows.set(key, expected.get(key));
+                } else {
+                    ByteBuffer value = ByteBuffer.wrap(expected.get(key));
+                    value.putLong(0, value.getLong(0) + step);
+                    rows.update(key, Update.addAt(0, step));
+                }
+                if (step % 3 == 0) {
+                    assertThat(rows.get(key)).isEqualTo(expected.get(key));
+                }
+            }
+            expected.forEach((key, value) -> assertThat(rows.get(key)).isEqualTo(value));
+        }
+    }
+
+    @Test
+    void aServersManifestSharesItsEntryOnlyWithASmallState() {
+        Plait paging =
+                own(new Engine(LogClients.connect(url, Duration.ofSeconds(30), true), new Codecs(Map.of()), paging()));
+        try (LogAccess log = LogClients.connect(url, Duration.ofSeconds(30), true)) {
+            for (int size : List.of(100, 3000, 20_000)) {
+                Blobs blobs = paging.open("b" + size, Blobs.class);
+                for (int i = 0; i < 100; i++) {
+                    blobs.put(0, blob(i, size));
+                    assertThat(blobs.get(1)).isNull();
+                }
+                Event last =
+                        new Lifeline(log, ObjectName.root("b" + size)).refresh().event();
+                Fixtures.trimAll(log);
+
+                assertThat(last.kind()).isEqualTo(Event.Kind.CHECKPOINT);
+                assertThat(last.manifest().parts().contains(0L)).isEqualTo(size == 100);
+                assertThat(newClient().open("b" + size, Blobs.class).get(0)).isEqualTo(blob(99, size));
+            }
         }
     }
 

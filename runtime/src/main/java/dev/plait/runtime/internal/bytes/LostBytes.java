@@ -11,7 +11,7 @@ public final class LostBytes extends Error {
     private final PlaitException failure;
 
     LostBytes(PlaitException failure) {
-        super(failure);
+        super(failure.toString(), failure, false, false);
         this.failure = failure;
     }
 

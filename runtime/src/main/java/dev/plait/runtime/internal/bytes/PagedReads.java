@@ -6,6 +6,10 @@ import dev.plait.runtime.UnavailableException;
 public final class PagedReads {
     private static final ThreadLocal<PagedReads> OF_THREAD = ThreadLocal.withInitial(PagedReads::new);
 
+    @SuppressWarnings("StaticAssignmentOfThrowable") // A stack trace would cost more than the call that is refused.
+    private static final LostBytes FORBIDDEN =
+            new LostBytes(new UnavailableException("This thread must not wait for the log."));
+
     private boolean forbidden;
     private long bytes;
 
@@ -27,7 +31,7 @@ public final class PagedReads {
 
     void admit(int length) {
         if (forbidden) {
-            throw new LostBytes(new UnavailableException("This thread must not wait for the log."));
+            throw FORBIDDEN;
         }
         bytes += length;
     }

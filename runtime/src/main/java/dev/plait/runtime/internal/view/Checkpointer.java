@@ -53,6 +53,8 @@ final class Checkpointer {
     /** An idle object's checkpoint must save at least this part of the least spacing. */
     private static final int LEAST_SAVING_DIVISOR = 64;
 
+    private static final int SMALL_PART_DIVISOR = 32;
+
     /** A busy object's points are this much further apart. Readers that are as busy still share them. */
     private static final int BUSY_SPACING_FACTOR = 4;
 
@@ -185,7 +187,12 @@ final class Checkpointer {
         }
     }
 
-    /** Says, once, that a checkpoint could not read bytes that the view had left in the log. No later one could either. */
+    /** Whether a checkpoint could not read bytes that the view had left in the log. No later one could either. */
+    boolean hasLostBytes() {
+        return lostBytes;
+    }
+
+    /** The same, for a caller who will load the view anew. */
     boolean takeLostBytes() {
         boolean lost = lostBytes;
         if (lost) {
@@ -290,11 +297,16 @@ final class Checkpointer {
         }
         List<Long> parts = new ArrayList<>();
         int from = 0;
-        for (; bytes.length - from > partBytes; from += partBytes) {
-            Proposal part = Proposal.unconditional(List.of(partOf(bytes, from, from + partBytes)));
+        for (; bytes.length - from > bytesBesideManifest(partBytes); from += partBytes) {
+            Proposal part =
+                    Proposal.unconditional(List.of(partOf(bytes, from, Math.min(bytes.length, from + partBytes))));
             parts.add(((Outcome.Committed) Relief.SOME.append(access, part, Map.of())).address());
         }
-        parts.add(0L);
+        List<Write> writes = new ArrayList<>();
+        if (from < bytes.length || parts.isEmpty()) {
+            parts.add(0L);
+            writes.add(partOf(bytes, from, bytes.length));
+        }
         Manifest manifest = new Manifest(
                 capture.at,
                 capture.time,
@@ -305,15 +317,22 @@ final class Checkpointer {
                 bytes.length,
                 partBytes,
                 parts);
-        Write event = Event.of(Event.Kind.CHECKPOINT, known.life(), 0, manifest).toWrite(line.name());
+        writes.add(0, Event.of(Event.Kind.CHECKPOINT, known.life(), 0, manifest).toWrite(line.name()));
         String life = line.name().lifeStream();
-        Proposal last = new Proposal(
-                List.of(event, partOf(bytes, from, bytes.length)), known.through(), List.of(KeyHash.whole(life)), 0);
+        Proposal last = new Proposal(writes, known.through(), List.of(KeyHash.whole(life)), 0);
         boolean written = Relief.SOME.append(access, last, Map.of(life, known.through())) instanceof Outcome.Committed;
         if (written) {
             around.counters().checkpoints.increment();
         }
         return written;
+    }
+
+    /**
+     * Each look at the life stream reads the manifest's whole entry, so a server keeps that small. Clients race one another, and
+     * a last part in that entry is not stored for the losers.
+     */
+    private int bytesBesideManifest(int partBytes) {
+        return around.settings().slices() == null ? partBytes : partBytes / SMALL_PART_DIVISOR;
     }
 
     private boolean isWanted(Capture capture, int stateBytes, Event last) {

@@ -33,7 +33,6 @@ final class Loader {
     private final String stream;
     private final @Nullable Pager entries;
     private final @Nullable Pager parts;
-    private volatile boolean paged;
 
     /** A version that belongs to the caller, and where it came from. */
     record Loaded(Version version, @Nullable Event base) {}
@@ -54,17 +53,8 @@ final class Loader {
         player.play(version, entry, current, ifTight(entries));
     }
 
-    /** Whether any of its versions may have left bytes in the log, so that reading it could block. */
-    boolean hasPaged() {
-        return paged;
-    }
-
     private @Nullable Pager ifTight(@Nullable Pager pager) {
-        if (pager == null || !budget.isTight()) {
-            return null;
-        }
-        paged = true;
-        return pager;
+        return budget.isTight() ? pager : null;
     }
 
     /** The newest base at an address. */

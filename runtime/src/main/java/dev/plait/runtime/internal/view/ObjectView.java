@@ -224,9 +224,12 @@ public final class ObjectView {
         }
     }
 
-    /** The version there, or null unless it can be had and read without a wait, a fetch or much playback. */
+    /**
+     * The version there, or null unless it can be had without a wait, a fetch or much playback. The caller forbids paged reads.
+     * A mutator that tries one spoils only a fork, and is played again by the next reader who may wait.
+     */
     public @Nullable Version atOnce(Standpoint at) {
-        if (!type.forks() || type.accessorsMayWrite() || loader.hasPaged()) {
+        if (!type.forks() || type.accessorsMayWrite()) {
             return null;
         }
         ticket.touch();
@@ -244,12 +247,11 @@ public final class ObjectView {
         if (version.through() < needed) {
             return null;
         }
-        Version exact = version.address() <= at.address() ? version : history.fromMemory(at.address());
-        return loader.hasPaged() ? null : exact;
+        return version.address() <= at.address() ? version : history.fromMemory(at.address());
     }
 
     private void playFetched(long target) {
-        while (head.through() != 0 && head.through() < target && !loader.hasPaged()) {
+        while (head.through() != 0 && head.through() < target && !checkpointer.hasLostBytes()) {
             StreamPage page = feed.fetchedAfter(head.through());
             if (page == null || page.entries().size() > MAX_QUICK_ENTRIES) {
                 return;
