@@ -4,11 +4,12 @@ import dev.plait.benchmarks.internal.compare.Contestant;
 import dev.plait.benchmarks.internal.compare.Site;
 import dev.plait.benchmarks.internal.compare.Work;
 import java.io.IOException;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 
 /** Ignite 2 with native persistence, and its log synced at every write. */
-public final class IgniteContestant implements Contestant {
+public sealed class IgniteContestant implements Contestant {
     /** What Ignite needs on Java 17. */
     private static final List<String> OPTIONS = Jars.opening("""
             java.base/jdk.internal.access java.base/jdk.internal.misc java.base/sun.nio.ch java.base/sun.util.calendar
@@ -33,7 +34,8 @@ public final class IgniteContestant implements Contestant {
 
     @Override
     public Client start(Site site) throws IOException, InterruptedException {
-        String classPath = Jars.classPath("ignite");
+        boolean ordered = !unsupported().contains(Work.E);
+        String classPath = Jars.classPath(label());
         for (int node = 0; node < site.nodes(); node++) {
             site.startNode(site.java(
                     classPath,
@@ -41,9 +43,23 @@ public final class IgniteContestant implements Contestant {
                     "dev.plait.peers.internal.IgniteNode",
                     site.directory(node).toString(),
                     String.valueOf(site.port(node, 0)),
-                    site.each(one -> site.address(one, 1))));
+                    site.each(one -> site.address(one, 1)),
+                    String.valueOf(ordered)));
         }
         return new Client(
                 "dev.plait.peers.internal.IgniteRows", site.each(node -> site.address(node, 0)), classPath, OPTIONS);
+    }
+
+    /** It runs only the scans, so that the index slows none of the other workloads. */
+    public static final class WithSql extends IgniteContestant {
+        @Override
+        public String label() {
+            return "ignite-sql";
+        }
+
+        @Override
+        public Set<Work> unsupported() {
+            return EnumSet.complementOf(EnumSet.of(Work.E));
+        }
     }
 }

@@ -4,7 +4,9 @@ import java.util.List;
 import org.apache.ignite.Ignite;
 import org.apache.ignite.Ignition;
 import org.apache.ignite.cache.CacheAtomicityMode;
+import org.apache.ignite.cache.CacheMode;
 import org.apache.ignite.cache.CacheWriteSynchronizationMode;
+import org.apache.ignite.cache.QueryEntity;
 import org.apache.ignite.cluster.ClusterState;
 import org.apache.ignite.configuration.CacheConfiguration;
 import org.apache.ignite.configuration.ClientConnectorConfiguration;
@@ -19,7 +21,7 @@ import org.apache.ignite.spi.discovery.tcp.ipfinder.vm.TcpDiscoveryVmIpFinder;
 public final class IgniteNode {
     private IgniteNode() {}
 
-    /** Takes its directory, the first of its three ports, and the discovery addresses of all servers. */
+    /** Takes its directory, the first of its three ports, the discovery addresses of all servers, and whether rows have an order. */
     public static void main(String[] args) throws InterruptedException {
         System.setProperty("IGNITE_UPDATE_NOTIFIER", "false");
         System.setProperty("java.net.preferIPv4Stack", "true");
@@ -27,6 +29,13 @@ public final class IgniteNode {
         List<String> servers = List.of(args[2].split(",", -1));
         DataStorageConfiguration storage = new DataStorageConfiguration().setWalMode(WALMode.FSYNC);
         storage.getDefaultDataRegionConfiguration().setPersistenceEnabled(true).setMaxSize(1L << 30);
+        CacheConfiguration<String, byte[]> rows = cache(IgniteRows.ROWS, CacheAtomicityMode.ATOMIC, servers.size());
+        if (Boolean.parseBoolean(args[3])) {
+            // A query of a replicated cache asks one node, where that of a partitioned one asks all.
+            rows.setCacheMode(CacheMode.REPLICATED)
+                    .setQueryEntities(List.of(
+                            new QueryEntity(String.class.getName(), byte[].class.getName()).setTableName("sorted")));
+        }
         Ignite ignite = Ignition.start(new IgniteConfiguration()
                 .setWorkDirectory(args[0])
                 .setConsistentId("node" + port)
@@ -45,8 +54,7 @@ public final class IgniteNode {
                 .setCommunicationSpi(
                         new TcpCommunicationSpi().setLocalPort(port + 2).setLocalPortRange(0))
                 .setCacheConfiguration(
-                        cache(IgniteRows.ROWS, CacheAtomicityMode.ATOMIC, servers.size()),
-                        cache(IgniteRows.ACCOUNTS, CacheAtomicityMode.TRANSACTIONAL, servers.size())));
+                        rows, cache(IgniteRows.ACCOUNTS, CacheAtomicityMode.TRANSACTIONAL, servers.size())));
         while (ignite.cluster().forServers().nodes().size() < servers.size()) {
             Thread.sleep(100);
         }

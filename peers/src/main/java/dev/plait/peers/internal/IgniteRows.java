@@ -2,9 +2,11 @@ package dev.plait.peers.internal;
 
 import dev.plait.benchmarks.internal.Rows;
 import dev.plait.benchmarks.internal.compare.Operations;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import lombok.SneakyThrows;
 import org.apache.ignite.Ignition;
+import org.apache.ignite.cache.query.SqlFieldsQuery;
 import org.apache.ignite.client.ClientCache;
 import org.apache.ignite.client.ClientTransaction;
 import org.apache.ignite.client.IgniteClient;
@@ -34,6 +36,15 @@ public final class IgniteRows implements Rows {
     @Override
     public byte @Nullable [] get(String key) {
         return cacheOf(key).get(key);
+    }
+
+    /** An {@code IndexQuery} with a limit is about thirty times slower. */
+    @Override
+    public List<byte[]> scan(String from, int count) {
+        SqlFieldsQuery query = new SqlFieldsQuery("SELECT _val FROM sorted WHERE _key >= ? ORDER BY _key LIMIT ?");
+        return rows.query(query.setArgs(from, count)).getAll().stream()
+                .map(row -> (byte[]) row.get(0))
+                .toList();
     }
 
     @Override

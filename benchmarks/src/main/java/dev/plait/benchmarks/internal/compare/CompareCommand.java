@@ -45,7 +45,7 @@ public final class CompareCommand implements Callable<Integer> {
             names = "--systems",
             split = ",",
             paramLabel = "S",
-            description = "Of plait, zookeeper, etcd, ignite, cassandra and hazelcast (default: all).")
+            description = "Of plait, zookeeper, etcd, ignite, ignite-sql, cassandra and hazelcast (default: all).")
     private @Nullable List<String> systems;
 
     @Option(
@@ -159,7 +159,14 @@ public final class CompareCommand implements Callable<Integer> {
             }
             chosen.add(one);
         }
-        return chosen;
+        return chosen.stream().filter(one -> !worksOf(one).isEmpty()).toList();
+    }
+
+    private List<Work> worksOf(Contestant contestant) {
+        return works.stream()
+                .filter(work -> !contestant.unsupported().contains(work))
+                .filter(work -> !work.isNamed() || contestant.label().equals(PlaitContestant.LABEL))
+                .toList();
     }
 
     private List<Integer> counts(String option, @Nullable List<Integer> given, List<Integer> all) {
@@ -172,10 +179,7 @@ public final class CompareCommand implements Callable<Integer> {
         String system = contestant.label();
         long millis = 1000L * report.count("--seconds", seconds, 6, 1) / TURNS;
         List<Integer> counts = counts("--threads", threadCounts, List.of(FULL_LOAD_THREADS, 1));
-        List<Work> supported = works.stream()
-                .filter(work -> !contestant.unsupported().contains(work))
-                .filter(work -> !work.isNamed() || system.equals(PlaitContestant.LABEL))
-                .toList();
+        List<Work> supported = worksOf(contestant);
         if (!heat.warmUp(supported, Collections.max(counts), report.count("--warmup", warmup, 90, 1))) {
             unsteady.add(nodes + "-node", system, 1);
         }
