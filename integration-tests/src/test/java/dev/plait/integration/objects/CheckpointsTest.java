@@ -45,6 +45,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -459,7 +460,7 @@ class CheckpointsTest extends WithServer {
         Plait paging =
                 own(new Engine(LogClients.connect(url, Duration.ofSeconds(30), true), new Codecs(Map.of()), paging()));
         try (LogAccess log = LogClients.connect(url, Duration.ofSeconds(30), true)) {
-            for (int size : List.of(100, 3000, 20_000)) {
+            for (int size : List.of(100, 3000, 16_500, 20_000)) {
                 Blobs blobs = paging.open("b" + size, Blobs.class);
                 for (int i = 0; i < 100; i++) {
                     blobs.put(0, blob(i, size));
@@ -470,10 +471,41 @@ class CheckpointsTest extends WithServer {
                 Fixtures.trimAll(log);
 
                 assertThat(last.kind()).isEqualTo(Event.Kind.CHECKPOINT);
-                assertThat(last.manifest().parts().contains(0L)).isEqualTo(size == 100);
+                assertThat(last.manifest().parts().contains(0L)).isEqualTo(size == 100 || size == 16_500);
+                assertThat(trimOf("b" + size)).isPositive();
                 assertThat(newClient().open("b" + size, Blobs.class).get(0)).isEqualTo(blob(99, size));
             }
         }
+    }
+
+    @Test
+    void noPartIsStoredOnceTheObjectHasGone() {
+        List<Runnable> waiting = new ArrayList<>();
+        AtomicBoolean checkpointing = new AtomicBoolean();
+        AtomicBoolean deleted = new AtomicBoolean();
+        LogAccess log = Fixtures.interceptedLog(url, (method, arguments, proceed) -> {
+            if (method.equals("append") && checkpointing.get() && !deleted.getAndSet(true)) {
+                newClient().delete("b");
+            }
+            return proceed.call();
+        });
+        Plait slow = own(new Engine(
+                log,
+                new Codecs(Map.of()),
+                new ViewSettings(Clock.systemUTC(), 1 << 26, 4096, waiting::add, stream -> true, null)));
+        Blobs blobs = slow.open("b", Blobs.class);
+        for (int i = 0; !deleted.get(); i++) {
+            assertThat(i).isLessThan(10);
+            blobs.put(0, blob(i, 20_000));
+            assertThat(blobs.get(1)).isNull();
+            checkpointing.set(true);
+            while (!waiting.isEmpty()) {
+                waiting.remove(0).run();
+            }
+            checkpointing.set(false);
+        }
+
+        assertThat(plait.log().streams("object.checkpoint:", "", 1)).isEmpty();
     }
 
     @StoredAs("Counter")

@@ -54,6 +54,10 @@ final class Fixtures {
         Object intercept(String method, Callable<Object> proceed) throws Exception;
     }
 
+    interface ArgumentInterceptor {
+        Object intercept(String method, Object[] arguments, Callable<Object> proceed) throws Exception;
+    }
+
     static void inParallel(int threads, Task task) throws Exception {
         ExecutorService pool = Executors.newFixedThreadPool(threads);
         try {
@@ -84,19 +88,26 @@ final class Fixtures {
         return PlaitServer.builder().data(directory).listen("127.0.0.1:0").start();
     }
 
-    /** A real client whose every request to the log passes the interceptor. */
-    static Plait intercepted(String url, Interceptor interceptor) {
+    static LogAccess interceptedLog(String url, ArgumentInterceptor interceptor) {
         LogAccess real = LogClients.connect(url, Duration.ofSeconds(30), true);
-        Object log = Proxy.newProxyInstance(
+        return (LogAccess) Proxy.newProxyInstance(
                 LogAccess.class.getClassLoader(), new Class<?>[] {LogAccess.class}, (proxy, method, arguments) -> {
                     try {
-                        return interceptor.intercept(method.getName(), () -> method.invoke(real, arguments));
+                        return interceptor.intercept(method.getName(), arguments, () -> method.invoke(real, arguments));
                     } catch (InvocationTargetException e) {
                         throw e.getCause();
                     }
                 });
+    }
+
+    /** A real client whose every request to the log passes the interceptor. */
+    static Plait intercepted(String url, Interceptor interceptor) {
+        return intercepted(url, (method, arguments, proceed) -> interceptor.intercept(method, proceed));
+    }
+
+    static Plait intercepted(String url, ArgumentInterceptor interceptor) {
         return new Engine(
-                (LogAccess) log,
+                interceptedLog(url, interceptor),
                 new Codecs(Map.of()),
                 new ViewSettings(
                         Clock.systemUTC(),

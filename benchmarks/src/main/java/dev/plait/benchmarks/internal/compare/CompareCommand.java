@@ -156,10 +156,15 @@ public final class CompareCommand implements Callable<Integer> {
             if (one == null) {
                 throw new ParameterException(
                         spec.commandLine(), "--systems takes " + String.join(", ", known.keySet()) + ".");
+            } else if (!worksOf(one).isEmpty()) {
+                chosen.add(one);
+            } else if (systems != null) {
+                throw new ParameterException(
+                        spec.commandLine(),
+                        one.label() + " runs none of those workloads. Leave it out of --systems, or choose others.");
             }
-            chosen.add(one);
         }
-        return chosen.stream().filter(one -> !worksOf(one).isEmpty()).toList();
+        return chosen;
     }
 
     private List<Work> worksOf(Contestant contestant) {

@@ -72,6 +72,9 @@ final class Checkpointer {
 
     private volatile boolean lostBytes;
 
+    /** The last point. A fork that was discarded after one is played again, and must not be encoded again. */
+    private volatile long pointAt;
+
     // Guarded by this.
     private @Nullable Long lastPointNanos;
     private @Nullable Capture putOff;
@@ -120,8 +123,10 @@ final class Checkpointer {
             size = new Size(0, 0);
             forgetPoints();
         } else if (passesPoint(weightBefore, weight, 1)
+                && version.address() > pointAt
                 && version.state() != null
                 && (type.forks() || pending.get() == null)) {
+            pointAt = version.address();
             // Without a fork, the capture has already cost the encoding.
             onPoint(
                     capture(version, Occasion.POINT),
@@ -163,6 +168,7 @@ final class Checkpointer {
 
     /** Called when the view's state is replaced or dropped. */
     synchronized void forgetPoints() {
+        pointAt = 0;
         putOff = null;
         lastPointNanos = null;
     }
@@ -298,9 +304,11 @@ final class Checkpointer {
         List<Long> parts = new ArrayList<>();
         int from = 0;
         for (; bytes.length - from > bytesBesideManifest(partBytes); from += partBytes) {
-            Proposal part =
-                    Proposal.unconditional(List.of(partOf(bytes, from, Math.min(bytes.length, from + partBytes))));
-            parts.add(((Outcome.Committed) Relief.SOME.append(access, part, Map.of())).address());
+            Write part = partOf(bytes, from, Math.min(bytes.length, from + partBytes));
+            if (!(appendUnlessMoved(known, List.of(part)) instanceof Outcome.Committed stored)) {
+                return false;
+            }
+            parts.add(stored.address());
         }
         List<Write> writes = new ArrayList<>();
         if (from < bytes.length || parts.isEmpty()) {
@@ -318,17 +326,22 @@ final class Checkpointer {
                 partBytes,
                 parts);
         writes.add(0, Event.of(Event.Kind.CHECKPOINT, known.life(), 0, manifest).toWrite(line.name()));
-        String life = line.name().lifeStream();
-        Proposal last = new Proposal(writes, known.through(), List.of(KeyHash.whole(life)), 0);
-        boolean written = Relief.SOME.append(access, last, Map.of(life, known.through())) instanceof Outcome.Committed;
+        boolean written = appendUnlessMoved(known, writes) instanceof Outcome.Committed;
         if (written) {
             around.counters().checkpoints.increment();
         }
         return written;
     }
 
+    /** Parts need this too: nothing would ever trim one that came after the object was gone. */
+    private Outcome appendUnlessMoved(Lifeline.Known known, List<Write> writes) {
+        String life = line.name().lifeStream();
+        Proposal proposal = new Proposal(writes, known.through(), List.of(KeyHash.whole(life)), 0);
+        return Relief.SOME.append(around.log(), proposal, Map.of(life, known.through()));
+    }
+
     /**
-     * Each look at the life stream reads the manifest's whole entry, so a server keeps that small. Clients race one another, and
+     * Each look at the life stream reads the manifest's whole entry, so a node keeps that small. Clients race one another, and
      * a last part in that entry is not stored for the losers.
      */
     private int bytesBesideManifest(int partBytes) {
