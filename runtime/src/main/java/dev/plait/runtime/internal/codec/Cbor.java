@@ -39,7 +39,9 @@ final class Cbor {
     private static final int SHAREABLE = 28;
     private static final int REFERENCE = 29;
     private static final String UTF16 = "#utf16";
-    private static final int FIRST_BLOCK_BYTES = 64;
+
+    /** Enough for a small record, since the next block takes 1,000 bytes. */
+    private static final int FIRST_BLOCK_BYTES = 256;
 
     /** A sorted map takes the most levels: its name, its order and entries, the entries, one entry. */
     private static final int MAX_NESTING = 4 * Tree.MAX_DEPTH + 2;
