@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  * against it. That costs about a byte of checkpoint for each byte of log, and adds nothing to the object's own stream. For a busy
  * object it would be half of what the disk can write, so a server puts most points off, and drops them if another follows soon.
  *
- * <p>The manifest is conditional on the life stream not having moved since before the first part was written. So a
+ * <p>Parts and manifest are conditional on the life stream not having moved since before the first part was written. So a
  * checkpoint counts only when it is complete, never spans a deletion, and no trim can have touched its parts.
  */
 @Slf4j
