@@ -130,13 +130,13 @@ class BusyCheckpointsTest extends WithServer {
         assertThat(checkpointsAfter(20 * KEYS)).isGreaterThan(16);
     }
 
-    /** The leaf holds 320 KB, so there is a point every 13 writes. Its checkpoints are the log's only other entries. */
+    /** The leaf holds 320 KB, so there is a point every 13 writes. The log's only other entries are two for each checkpoint. */
     @Test
     void aServerPutsOffTheCheckpointsOfABusyLeaf() {
         SharedMap<Integer, byte[]> map = SharedMap.open(plait, "map", Integer.class, byte[].class);
         long start = plait.log().append("probe", new byte[1]);
         long others = 0;
-        while (others < 20 && writes < 10_000) {
+        while (others < 2 * 20 && writes < 10_000) {
             map.put(writes++ % KEYS, new byte[20_000]);
             others = plait.log().append("probe", new byte[1]) - start - 2L * writes;
         }
